@@ -1,0 +1,3 @@
+module rules_ppy
+
+go 1.26
