@@ -1,0 +1,93 @@
+// Package frontend runs every stage before the lowering: it parses a target's sources, resolves
+// their imports, checks them and writes the target's interface.
+//
+// Its functions may be called concurrently, and their results never depend on the order of their
+// inputs or on the number of threads.
+package frontend
+
+import (
+	"errors"
+
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/facts"
+	"rules_ppy/compiler/iface"
+	"rules_ppy/compiler/scope"
+	"rules_ppy/compiler/source"
+	"rules_ppy/compiler/syntax"
+)
+
+// Source is one file of a target.
+type Source struct {
+	Module    string // dotted; a package's own name for its __init__ file
+	IsPackage bool
+	File      *source.File
+}
+
+// Options says how strictly to check. The zero value is strict PPy.
+type Options struct {
+	NoStrict       bool   // errors that have a sound fallback become warnings
+	DenyBoundaries bool   // ppy.dynamic is an error
+	Main           string // the module of CheckTarget's sources that runs as a program, if any
+
+	// The rest concerns CheckProgram alone.
+	DiagnosticsOnly bool   // leave Result.Modules empty, so that trees can be dropped early
+	TypesOnly       bool   // apply the typing specification alone
+	Typeshed        string // a folder that supplies every standard module
+	Python          string // an interpreter whose installed packages may be imported
+}
+
+// Module is a checked module, with all that the lowering needs.
+type Module struct {
+	Name      string
+	IsPackage bool
+	File      *source.File
+	Tree      *syntax.Module
+	Scopes    *scope.Info
+	Facts     *facts.Module
+	// Imports names, sorted, every module that its import statements load, with the packages
+	// above each. A package without an __init__ file is among them, and has no Module.
+	Imports []string
+	// IsModule reports whether an absolute dotted name is a module or package that it can import.
+	IsModule func(name string) bool
+}
+
+// Result is the outcome of a check. Only Diagnostics is set if one of them is an error.
+type Result struct {
+	Diagnostics []diag.Diagnostic
+	Modules     []*Module // sorted by name; the standard library's are not among them
+
+	// CheckTarget alone sets these. Both are read by iface.Decode.
+	Interface []byte // the .ppyi file
+	Private   []byte // stands in for Interface in a target that embeds this one
+}
+
+// HasErrors reports whether the check failed.
+func (r *Result) HasErrors() bool {
+	for _, d := range r.Diagnostics {
+		if d.Code.IsError() {
+			return true
+		}
+	}
+	return false
+}
+
+// CheckTarget checks sources against the interfaces of their direct dependencies and the
+// standard library. An error means a wrong call, never a mistake in the sources.
+func CheckTarget(_ []Source, _ []*iface.Interface, _ Options) (*Result, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// CheckProgram checks the files, or all files in the folders, that paths name, and the modules
+// that they import. Imports resolve from each file's folder, and a file's module is named after it.
+func CheckProgram(_ []string, _ Options) (*Result, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// CheckLibraryModule checks one module of the standard library, which is the Result's only
+// Module. Mistakes of type in the library are not reported, and do not stop it from being lowered.
+func CheckLibraryModule(_ string) (*Result, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// IsLibraryModule reports whether the standard library has a module of that name.
+func IsLibraryModule(_ string) bool { return false }
