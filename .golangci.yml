@@ -1,0 +1,11 @@
+version: "2"
+run:
+  build-tags: [slow]
+  allow-parallel-runners: true
+linters:
+  default: standard
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# Functions that put the pinned tools on PATH, for ./dev, which sets $root.
+#
+# Tools come from conda-forge and are shared by all checkouts. Without a conda client,
+# whatever is on PATH is used.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/rules_ppy/dev
+conda=$(command -v micromamba || command -v mamba || command -v conda || true)
+
+die() {
+  echo "dev: $*" >&2
+  exit 2
+}
+
+short_hash() { cksum | cut -d ' ' -f 1; }
+
+# once FOLDER COMMAND...: runs COMMAND to fill FOLDER, unless that has been done.
+# A concurrent call waits, and an interrupted one starts over.
+once() {
+  local folder=$1
+  shift
+  [ ! -e "$folder/.complete" ] || return 0
+  mkdir -p "$(dirname "$folder")"
+  (
+    if command -v flock >/dev/null; then flock 9; fi
+    [ ! -e "$folder/.complete" ] || exit 0
+    rm -rf "$folder"
+    "$@" >&2
+    touch "$folder/.complete"
+  ) 9>"$folder.lock"
+}
+
+conda_create() {
+  local prefix=$1
+  shift
+  echo "dev: installing $* from conda-forge"
+  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" ||
+    die "$conda cannot install $*"
+}
+
+require() {
+  command -v "$1" >/dev/null || die "$1 is missing: put $2 on PATH, or install micromamba so that ./dev can get it"
+}
+
+# Only the command is exposed, and not the rest of its environment's bin folder.
+install_tool() {
+  conda_create "$1/conda" "$3"
+  mkdir "$1/bin"
+  ln -s "$1/conda/bin/$2" "$1/bin/$2"
+}
+
+# use_tool COMMAND PACKAGE=VERSION
+use_tool() {
+  if [ -n "$conda" ]; then
+    local folder=$cache/${2/=/-}
+    once "$folder" install_tool "$folder" "$1" "$2"
+    PATH=$folder/bin:$PATH
+  fi
+  require "$1" "${2/=/ }"
+}
+
+use_compilers() {
+  command -v go >/dev/null || use_tool go go-nocgo=1.26
+  use_tool zig zig=0.15.2
+  use_tool python3 python=3.14
+  # Bazel's toolchain takes these in place of its downloads.
+  PPY_ZIG=$(command -v zig)
+  PPY_GO=$(command -v go)
+  export PPY_ZIG PPY_GO
+}
+
+use_linters() {
+  use_tool golangci-lint golangci-lint=2.12.2
+  use_tool ruff ruff=0.16.9
+  use_tool buildifier buildifier=8.5.1
+}
+
+# install_bazel VERSION: sets $launcher to a Bazel that needs no network.
+install_bazel() {
+  local prefix=$cache/bazel-$1 folder
+  folder=$prefix-offline-$(short_hash <"$root/tools/offline-bazel")
+  once "$prefix" conda_create "$prefix" "bazel==$1"
+  once "$folder" "$root/tools/offline-bazel" "$1" "$prefix" "$folder"
+  launcher=$folder/bin/bazel
+}
+
+use_bazel() {
+  if [ -n "$conda" ]; then
+    install_bazel 9.0.0
+    PATH=${launcher%/*}:$PATH
+  fi
+  require bazel "Bazel 9"
+}
+
+use_bazel7() {
+  if [ -z "${PPY_BAZEL7-}" ]; then
+    [ -n "$conda" ] || die "Bazel 7 is missing: name it in PPY_BAZEL7, or install micromamba so that ./dev can get it"
+    install_bazel 7.7.1
+    export PPY_BAZEL7=$launcher
+  fi
+}
+
+# The flags are those of the toolchain's own build, so that both share Go's cache.
+use_ppy() {
+  local bin
+  bin=$cache/checkouts/$(short_hash <<<"$root")
+  CGO_ENABLED=0 go build -C "$root" -trimpath -buildvcs=false -o "$bin/ppy" ./cmd/ppy || die "ppy does not build"
+  PATH=$bin:$PATH
+}
