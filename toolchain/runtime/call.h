@@ -1,0 +1,52 @@
+// Functions, closures and calls.
+#pragma once
+
+#include "errors.h"
+#include "heap.h"
+
+// Compiled code takes its function object and then one word per parameter. With more parameters
+// than this it takes the function object and an array.
+#define PPY_MAX_DIRECT_PARAMETERS 8
+
+enum {
+  PPY_CODE_VAR_POSITIONAL = 1,
+  PPY_CODE_VAR_KEYWORD = 2,
+  PPY_CODE_BUILTIN = 4,  // does not bind as a method
+  PPY_CODE_COROUTINE = 8,
+};
+
+// What all closures of one def share. Parameters are stored in this order: positional,
+// keyword-only, *args, **kwargs.
+typedef struct {
+  uint16_t positional_only, positional, keyword_only, flags;
+  ppy_value names;  // tuple of the parameters' names
+  ppy_value name, qualified_name, doc;
+  ppy_value *module_name;
+} ppy_code;
+
+typedef struct {
+  ppy_object head;
+  int32_t arity;  // the number of positional arguments that need no binding, or -1
+  uint32_t capture_count;
+  void (*entry)(void);
+  const ppy_code *code;
+  ppy_value defaults;  // a tuple with a default or PPY_MISSING per named parameter, or PPY_NULL
+  ppy_value captures[];
+} ppy_function;
+
+typedef struct {
+  ppy_object head;
+  ppy_value function, self;
+} ppy_method;
+
+#define PPY_FUNCTION_WORDS 5
+
+// `names` is PPY_NULL or a tuple that names the last arguments.
+ppy_value ppy_call(ppy_value callee, int64_t count, const ppy_value *arguments, ppy_value names);
+// callee(*positional, **keywords), for a tuple and a dict or None.
+ppy_value ppy_apply(ppy_value callee, ppy_value positional, ppy_value keywords);
+
+ppy_value ppy_call0(ppy_value callee);
+ppy_value ppy_call1(ppy_value callee, ppy_value a);
+ppy_value ppy_call2(ppy_value callee, ppy_value a, ppy_value b);
+ppy_value ppy_call3(ppy_value callee, ppy_value a, ppy_value b, ppy_value c);
