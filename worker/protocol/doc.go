@@ -1,0 +1,4 @@
+// Package protocol holds the messages of Bazel's worker protocol.
+package protocol
+
+//go:generate protoc --go_out=paths=source_relative:. protocol.proto
