@@ -33,10 +33,15 @@ type Scope struct {
 	// scope or anything inside it uses when it runs. Annotations do not run.
 	Free []*Symbol
 	// ClassCell is a Class scope's "__class__", if a function inside uses it or "super".
+	// It is no attribute of the class, so it is not in Symbols, and its Index is -1.
 	ClassCell *Symbol
 
 	Yields bool // holds a yield of its own
 	Awaits bool // holds an await, or an async for or with, of its own or of a Comprehension inside
+
+	byName   map[string]*Symbol      // Symbols, once they are too many to search
+	declared map[string]*declaration // by "global" and "nonlocal"
+	generic  *syntax.ClassDef        // the class whose type parameters or bases the scope is part of
 }
 
 // Symbol is a variable. "global x" anywhere makes x a symbol of the module's scope.
@@ -47,6 +52,7 @@ type Symbol struct {
 
 	// Bindings holds the statement, *Param, *TypeParam, *NamedExpr, *ExceptHandler, *ForClause's
 	// *Comprehension or pattern of each place that binds, declares or deletes it, in source order.
+	// A declaration is an annotation without a value; "global" and "nonlocal" are not listed.
 	Bindings []syntax.Node
 
 	Captured      bool // in the Free list of some scope

@@ -58,3 +58,6 @@ func (f *File) LineText(line int) string {
 	text, _, _ := strings.Cut(f.Text[f.index()[line-1]:], "\n")
 	return text
 }
+
+// LineStart returns the offset at which a 1-based line starts.
+func (f *File) LineStart(line int) int32 { return f.index()[line-1] }

@@ -7,6 +7,7 @@ type Module struct {
 	Body     []Stmt
 	IDCount  int           // every ID in the tree is below it
 	Comments []source.Span // in order, each from its "#" to the end of its line
+	Broken   bool          // the file has syntax errors, so parts of it are missing from the tree
 }
 
 // Stmt is a statement.
