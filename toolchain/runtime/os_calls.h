@@ -1,0 +1,24 @@
+// What the system calls in os_*.c share.
+#pragma once
+
+#include "ppy.h"
+
+#include <errno.h>
+
+// A path or other C string, from bytes that the library has checked for zeros.
+PPY_INLINE const char *ppy_c_string(ppy_value bytes) { return (const char *)PPY_AS(ppy_bytes, bytes)->data; }
+
+// Passes a result on, raising OSError for a negative one. The names are for the message.
+PPY_INLINE int64_t ppy_os_result(int64_t result, ppy_value name, ppy_value other_name) {
+  if (result < 0 && !ppy_failed()) ppy_raise_os_error(errno, name, other_name);
+  return result;
+}
+
+// Makes a call that can block, again after each signal whose handler does not raise.
+#define PPY_BLOCKING(call)                                                       \
+  ({                                                                             \
+    int64_t outcome;                                                             \
+    do outcome = (call);                                                         \
+    while (outcome < 0 && errno == EINTR && ppy_poll() == 0);                    \
+    outcome;                                                                     \
+  })
