@@ -6,11 +6,8 @@
 package frontend
 
 import (
-	"errors"
-
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/facts"
-	"rules_ppy/compiler/iface"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/source"
 	"rules_ppy/compiler/syntax"
@@ -28,6 +25,8 @@ type Options struct {
 	NoStrict       bool   // errors that have a sound fallback become warnings
 	DenyBoundaries bool   // ppy.dynamic is an error
 	Main           string // the module of CheckTarget's sources that runs as a program, if any
+	// MissingModuleHelp, if set, says how to make a module importable.
+	MissingModuleHelp func(module string) string
 
 	// The rest concerns CheckProgram alone.
 	DiagnosticsOnly bool   // leave Result.Modules empty, so that trees can be dropped early
@@ -62,32 +61,4 @@ type Result struct {
 }
 
 // HasErrors reports whether the check failed.
-func (r *Result) HasErrors() bool {
-	for _, d := range r.Diagnostics {
-		if d.Code.IsError() {
-			return true
-		}
-	}
-	return false
-}
-
-// CheckTarget checks sources against the interfaces of their direct dependencies and the
-// standard library. An error means a wrong call, never a mistake in the sources.
-func CheckTarget(_ []Source, _ []*iface.Interface, _ Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// CheckProgram checks the files, or all files in the folders, that paths name, and the modules
-// that they import. Imports resolve from each file's folder, and a file's module is named after it.
-func CheckProgram(_ []string, _ Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// CheckLibraryModule checks one module of the standard library, which is the Result's only
-// Module. Mistakes of type in the library are not reported, and do not stop it from being lowered.
-func CheckLibraryModule(_ string) (*Result, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// IsLibraryModule reports whether the standard library has a module of that name.
-func IsLibraryModule(_ string) bool { return false }
+func (r *Result) HasErrors() bool { return diag.HasErrors(r.Diagnostics) }
