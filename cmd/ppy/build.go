@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"rules_ppy/compiler/cc"
+	"rules_ppy/compiler/driver"
+	"rules_ppy/compiler/frontend"
+)
+
+// buildFlags are those that build and run share.
+type buildFlags struct {
+	check frontend.Options
+	build driver.BuildOptions
+	level int
+}
+
+func newBuildFlags(command *cobra.Command) *buildFlags {
+	f := &buildFlags{build: driver.BuildOptions{Platform: cc.HostPlatform}}
+	addStrictFlag(command, &f.check)
+	flags := command.Flags()
+	flags.IntVarP(&f.level, "optimise", "O", 1, "-O0 builds quickly, without optimising")
+	flags.BoolVar(&f.build.Checked, "checked", false, "test for leaks and uses after free, to debug the compiler and runtime")
+	flags.Lookup("checked").Hidden = true
+	return f
+}
+
+// withBuilder calls work with a context that an interrupt ends, so that temporary files are removed.
+func (f *buildFlags) withBuilder(work func(context.Context, *driver.Builder) error) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process
+	f.build.Optimise = f.level > 0
+	builder, err := driver.NewBuilder(ctx, f.build)
+	if err == nil {
+		err = work(ctx, builder)
+	}
+	if ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return err
+}
+
+func buildCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "build [flags] FILE -o OUT",
+		Short: "Compile a program to a native executable",
+		Args:  cobra.ExactArgs(1),
+	}
+	f, flags := newBuildFlags(command), command.Flags()
+	output := flags.StringP("output", "o", "", "the executable `file` to write")
+	emitIR := flags.Bool("emit-ir", false, "print the program's IR")
+	flags.StringVar(&f.build.EmitC, "emit-c", "", "also write the program's C to a `folder`")
+	flags.StringVar(&f.build.Platform, "target", cc.HostPlatform, "the `platform`: "+strings.Join(cc.PlatformNames(), ", "))
+	command.MarkFlagsOneRequired("output", "emit-ir")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		program, err := driver.LoadProgram(os.Stderr, args[0], f.check)
+		if err == nil && *emitIR {
+			err = program.IR.Dump(os.Stdout)
+		}
+		if err != nil || !flags.Changed("output") {
+			return err
+		}
+		if err := checkOutput(*output, args[0]); err != nil {
+			return err
+		}
+		return f.withBuilder(func(ctx context.Context, builder *driver.Builder) error {
+			return builder.Build(ctx, program, *output)
+		})
+	}
+	return command
+}
+
+func checkOutput(output, entry string) error {
+	existing, err := os.Stat(output)
+	source, _ := os.Stat(entry)
+	switch extension := filepath.Ext(output); {
+	case output == "" || err == nil && existing.IsDir():
+		return fmt.Errorf("-o %q: name a file, not a folder", output)
+	case extension == ".ppy" || extension == ".py" || os.SameFile(existing, source):
+		return fmt.Errorf("-o %s: the executable would take the place of a source file", output)
+	}
+	return os.MkdirAll(filepath.Dir(output), 0o755)
+}
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run [flags] FILE [ARG...]",
+		Short: "Build a program, with a cache, and run it",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	f := newBuildFlags(command)
+	command.Flags().SetInterspersed(false)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		program, err := driver.LoadProgram(os.Stderr, args[0], f.check)
+		if err != nil {
+			return err
+		}
+		var executable string
+		err = f.withBuilder(func(ctx context.Context, builder *driver.Builder) (err error) {
+			executable, err = builder.Executable(ctx, program)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("cannot run %s: %w", executable, syscall.Exec(executable, args, os.Environ()))
+	}
+	return command
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/driver"
+	"rules_ppy/compiler/frontend"
+)
+
+var formats = map[string]driver.Renderer{"text": diag.Render, "json": diag.RenderJSON, "github": diag.RenderGitHub}
+
+func checkCommand() *cobra.Command {
+	var format string
+	var options frontend.Options
+	command := &cobra.Command{
+		Use:   "check [flags] PATH...",
+		Short: "Check files, or all sources in folders",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, paths []string) error {
+			render, known := formats[format]
+			if !known {
+				return fmt.Errorf("unknown format %q: choose from text, json, github", format)
+			}
+			diagnostics, err := driver.Check(paths, options)
+			if err != nil {
+				return err
+			}
+			return driver.ReportWith(render, os.Stdout, diagnostics)
+		},
+	}
+	addStrictFlag(command, &options)
+	flags := command.Flags()
+	flags.StringVar(&format, "format", "text", "how diagnostics are written: text, json or github")
+	flags.BoolVar(&options.TypesOnly, "types-only", false, "apply the typing specification alone, without PPy's subset rules")
+	flags.StringVar(&options.Python, "python", "", "an interpreter (`EXE`) whose installed packages may be imported")
+	flags.StringVar(&options.Typeshed, "typeshed", "", "a `folder` that supplies every standard module")
+	return command
+}
+
+func addStrictFlag(command *cobra.Command, options *frontend.Options) {
+	command.Flags().BoolVar(&options.NoStrict, "no-strict", false, "turn the errors that can be left to run time into warnings")
+}

@@ -1,0 +1,28 @@
+// Command ppy checks PPy programs and compiles them to native executables. It also carries out
+// the actions of the Bazel rules.
+package main
+
+import (
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"rules_ppy/compiler/driver"
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	// Most of what a compiler allocates stays live, so frequent collections find little.
+	debug.SetGCPercent(400)
+	root := &cobra.Command{
+		Use:           "ppy",
+		Short:         "Check PPy programs and compile them to native executables",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.CompletionOptions.HiddenDefaultCmd = true
+	root.AddCommand(checkCommand(), buildCommand(), runCommand(), actionCommand())
+	return driver.ExitStatus(os.Stderr, driver.Guard(root.Execute))
+}

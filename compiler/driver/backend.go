@@ -1,0 +1,107 @@
+//go:build ignore
+
+package driver
+
+import (
+	"fmt"
+	"io"
+
+	"rules_ppy/compiler/backend"
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/frontend"
+	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/lower"
+)
+
+// IR is serialised IR of some modules: the content of a .ppyir file.
+type IR []byte
+
+// Library gives the IR of a module of the standard library.
+type Library func(module string) (IR, error)
+
+// LowerOptions says what kind of modules are lowered.
+type LowerOptions struct {
+	Library bool
+	Test    bool // a failed assert shows its operands
+}
+
+// Lower turns checked modules into IR, which is of no use if a diagnostic is an error.
+func Lower(checked []*frontend.Module, options LowerOptions) (IR, []diag.Diagnostic) {
+	var modules []*ir.Module
+	var diagnostics []diag.Diagnostic
+	for _, m := range checked {
+		module, found := lower.Module(lower.Source{
+			Name: m.Name, IsPackage: m.IsPackage, Library: options.Library,
+			File: m.File, Tree: m.Tree, Scopes: m.Scopes, Facts: m.Facts, IsModule: m.IsModule,
+		})
+		diagnostics = append(diagnostics, found...)
+		if module != nil {
+			modules = append(modules, module)
+		}
+	}
+	return ir.Marshal(modules), diagnostics
+}
+
+// Imports returns, for each of the IR's modules, the modules that it needs at link time.
+func (code IR) Imports() (map[string][]string, error) {
+	modules, err := ir.Unmarshal(code)
+	imports := map[string][]string{}
+	for _, module := range modules {
+		imports[module.Name] = module.Imports
+	}
+	return imports, err
+}
+
+// Dump writes the IR as text.
+func (code IR) Dump(w io.Writer) error {
+	modules, err := ir.Unmarshal(code)
+	for _, module := range modules {
+		ir.Dump(w, module)
+	}
+	return err
+}
+
+// UnoptimisedC returns the C of one target. If main is not empty, that module runs as the program.
+func UnoptimisedC(code IR, main string) ([]byte, error) {
+	modules, err := ir.Unmarshal(code)
+	if err != nil {
+		return nil, err
+	}
+	text, err := backend.Unoptimised(modules)
+	if main != "" {
+		text = append(text, backend.Entry(main)...)
+	}
+	return text, asFault(err)
+}
+
+// OptimisedC returns the C of a whole program, in exactly that many shards.
+func OptimisedC(targets []IR, main string, library Library, shards int) ([][]byte, error) {
+	var program []*ir.Module
+	for _, code := range targets {
+		modules, err := ir.Unmarshal(code)
+		if err != nil {
+			return nil, err
+		}
+		program = append(program, modules...)
+	}
+	texts, err := backend.Program(program, main, library.load, shards)
+	return texts, asFault(err)
+}
+
+// LibraryC returns the C of a module of the standard library.
+func LibraryC(module string, library Library) ([]byte, error) {
+	text, err := backend.Library(module, library.load)
+	return text, asFault(err)
+}
+
+func (library Library) load(name string) (*ir.Module, error) {
+	code, err := library(name)
+	if err != nil {
+		return nil, err
+	}
+	modules, err := ir.Unmarshal(code)
+	if err != nil {
+		return nil, fmt.Errorf("library module %s: %w", name, err)
+	}
+	return modules[0], nil
+}

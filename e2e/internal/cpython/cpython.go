@@ -1,0 +1,27 @@
+// Package cpython runs PPy programs on the python3 on PATH, whose behaviour is their meaning.
+package cpython
+
+import (
+	"context"
+	"os/exec"
+)
+
+// launcher lets imports find .ppy files, then runs the file that its first argument names.
+const launcher = `
+import runpy, sys
+from importlib import machinery as m
+assert sys.version_info[:2] == (3, 14), "the tests need CPython 3.14: run them through ./dev test"
+loaders = (m.ExtensionFileLoader, m.EXTENSION_SUFFIXES), (m.SourceFileLoader, [".ppy", ".py"])
+sys.path_hooks.insert(0, m.FileFinder.path_hook(*loaders))
+sys.path_importer_cache.clear()
+root = sys.argv[1]
+del sys.argv[:2]
+if root:
+    sys.path.insert(0, root)
+runpy.run_path(sys.argv[0], run_name="__main__")
+`
+
+// Command runs a file. Its imports resolve from root, unless that is empty.
+func Command(ctx context.Context, root, file string) *exec.Cmd {
+	return exec.CommandContext(ctx, "python3", "-I", "-B", "-X", "utf8", "-c", launcher, root, file)
+}

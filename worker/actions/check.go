@@ -1,0 +1,121 @@
+package actions
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/driver"
+	"rules_ppy/compiler/frontend"
+	"rules_ppy/compiler/iface"
+	"rules_ppy/compiler/source"
+	"rules_ppy/worker"
+)
+
+var interfaces = worker.NewCache(16<<20, iface.Decode)
+
+// outputRoot is the part of a generated file's path that varies with the configuration.
+var outputRoot = regexp.MustCompile(`^bazel-out/[^/]+/[^/]+/`)
+
+// check is PpyCheck: it turns a target's sources into its interface and its IR.
+func check(a *action) func() error {
+	var options frontend.Options
+	a.flags.BoolVar(&options.NoStrict, "no-strict", false, "")
+	a.flags.BoolVar(&options.DenyBoundaries, "deny-boundaries", false, "")
+	a.flags.StringVar(&options.Main, "main", "", "")
+	isTest := a.flags.Bool("test", false, "generate the main module, which runs the tests")
+	label := a.flags.String("label", "", "")
+	modules := a.flags.StringArray("module", nil, "the module of the source at the same place")
+	files := a.flags.StringArray("source", nil, "")
+	depFiles := a.paths("dep")
+	public, private, irFile := a.path("interface"), a.path("private-interface"), a.path("ir")
+
+	return func() error {
+		sources, err := a.readSources(*modules, *files)
+		if err != nil {
+			return err
+		}
+		if *isTest {
+			main, diagnostics := testMain(options.Main, sources)
+			if err := driver.Report(a.output, diagnostics); err != nil {
+				return err
+			}
+			sources = append(sources, main)
+		}
+		deps, err := readInterfaces(*depFiles)
+		if err != nil {
+			return err
+		}
+		_ = func(module string) string { return missingDependency(*label, module) }
+		result, err := frontend.CheckTarget(sources, deps, options)
+		if err != nil {
+			return err
+		}
+		code, err := driver.LowerResult(a.output, result, driver.LowerOptions{Test: *isTest})
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(*public, result.Interface), write(*private, result.Private), write(*irFile, code))
+	}
+}
+
+func (a *action) readSources(modules, files []string) ([]frontend.Source, error) {
+	if len(modules) != len(files) {
+		return nil, fmt.Errorf("%d modules for %d sources", len(modules), len(files))
+	}
+	var sources []frontend.Source
+	var diagnostics []diag.Diagnostic
+	for i, name := range files {
+		content, err := os.ReadFile(a.resolve(name))
+		if err != nil {
+			return nil, err
+		}
+		name = outputRoot.ReplaceAllString(name, "")
+		file, err := source.Decode(name, content)
+		if err != nil {
+			diagnostics = append(diagnostics, diag.FromReadError(name, err))
+		}
+		isPackage := strings.TrimSuffix(path.Base(name), path.Ext(name)) == "__init__"
+		sources = append(sources, frontend.Source{Module: modules[i], IsPackage: isPackage, File: file})
+	}
+	slices.SortStableFunc(sources, func(a, b frontend.Source) int { return strings.Compare(a.Module, b.Module) })
+	return sources, driver.Report(a.output, diagnostics)
+}
+
+func readInterfaces(files []string) ([]*iface.Interface, error) {
+	deps := make([]*iface.Interface, len(files))
+	for i, file := range files {
+		content, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		if deps[i], err = interfaces.Get(content); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return deps, nil
+}
+
+// missingDependency guesses that the module a.b.c belongs to //a/b:c, and the module a to //a.
+func missingDependency(target, module string) string {
+	label := "//" + strings.ReplaceAll(module, ".", "/")
+	if last := strings.LastIndexByte(module, '.'); last >= 0 {
+		label = "//" + strings.ReplaceAll(module[:last], ".", "/") + ":" + module[last+1:]
+	}
+	return fmt.Sprintf("an import must come from srcs or a direct dependency: if %s has it, run "+
+		"buildozer 'add deps %s' %s, or let `ppy fix-deps` find the target", label, label, shellWord(target))
+}
+
+var plainWord = regexp.MustCompile(`^[\w@/:.+-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
