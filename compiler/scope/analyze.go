@@ -12,13 +12,13 @@ import (
 // parses but refuses to compile. A Broken tree gets no diagnostics: they could be due to its gaps.
 func Analyze(file *source.File, tree *syntax.Module) (*Info, []diag.Diagnostic) {
 	buffer := mentionBuffers.Get().(*[]mention)
-	a := analyzer{file: file, loopTargets: map[scopedName]bool{}, mentions: *buffer, info: &Info{
+	a := analyzer{file: file, mentions: *buffer, info: &Info{
 		Module:     &Scope{Kind: Module},
 		symbols:    make([]*Symbol, tree.IDCount),
 		scopes:     map[syntax.Node]*Scope{},
 		typeScopes: map[syntax.Node]*Scope{},
 	}}
-	a.scope = a.info.Module
+	a.scope, a.loopTargets, a.lastBlocks = a.info.Module, map[scopedName]bool{}, map[*Scope]syntax.Node{}
 	a.futureEnd = futureImportsEnd(tree)
 	a.statements(tree.Body)
 	a.defineSymbols()
@@ -45,7 +45,8 @@ type analyzer struct {
 	declarations []scopedDeclaration
 	loopTargets  map[scopedName]bool // true for a comprehension's variables, false for its walrus targets
 	captured     map[capture]bool
-	asyncReturns []*syntax.Return // those with a value, in the async functions that are open
+	asyncReturns []*syntax.Return       // those with a value, in the async functions that are open
+	lastBlocks   map[*Scope]syntax.Node // what opens the last block that a scope has room for
 	spareSymbols []Symbol
 	spareSites   []syntax.Node
 

@@ -8,6 +8,16 @@ func (a *analyzer) comprehension(e *syntax.Comprehension) {
 	if e.Kind == syntax.GeneratorExp {
 		kind = Generator
 	}
+	if kind == Comprehension {
+		blocks := 1
+		for _, clause := range e.Clauses {
+			if clause.Async {
+				blocks++
+			}
+		}
+		a.openBlocks(e, blocks)
+		a.blocks -= blocks
+	}
 	outer := a.enter(kind, e)
 	a.comprehensionIn = outer.restricted
 	if outer.restricted == "" && outer.scope.isComprehension() {

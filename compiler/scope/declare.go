@@ -66,6 +66,8 @@ func (a *analyzer) checkNonlocal(d scopedDeclaration) {
 		a.report(d, "no binding for nonlocal '%s' found", d.Text)
 	case symbol.Scope.Kind == TypeParams:
 		a.report(d, "nonlocal binding not allowed for type parameter '%s'", d.Text)
+	default:
+		a.capture(d.scope, symbol)
 	}
 }
 

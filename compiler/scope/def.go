@@ -21,6 +21,9 @@ func (a *analyzer) function(def *syntax.FunctionDef) {
 		}
 	}
 	a.asyncReturns = a.asyncReturns[:returns]
+	if node := a.lastBlocks[a.scope]; node != nil && (def.Async || a.scope.Yields) {
+		a.report(node, tooManyBlocks)
+	}
 	a.context = outer
 }
 

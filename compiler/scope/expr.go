@@ -5,6 +5,8 @@ import "rules_ppy/compiler/syntax"
 // maxBeforeStar is how many targets CPython lets precede a starred one.
 const maxBeforeStar = 255
 
+const misplacedStar = "can't use starred expression here"
+
 func (a *analyzer) exprs(exprs []syntax.Expr) {
 	for _, expr := range exprs {
 		a.expr(expr)
@@ -57,7 +59,7 @@ func (a *analyzer) expr(expr syntax.Expr) {
 			a.exprs(e.Spec.Parts)
 		}
 	case *syntax.Starred:
-		a.report(e, "can't use starred expression here")
+		a.report(e, misplacedStar)
 		a.expr(e.Value)
 	case *syntax.Lambda:
 		a.lambda(e)
@@ -120,9 +122,7 @@ func (a *analyzer) target(target syntax.Expr, site syntax.Node) {
 		a.report(t, "starred assignment target must be in a list or tuple")
 		a.target(t.Value, site)
 	case *syntax.Attribute:
-		if _, augmented := site.(*syntax.AugAssign); !augmented && t.Ctx == syntax.Store {
-			a.checkAssignable(t.Attr.Text, &t.Attr, t.Ctx)
-		}
+		a.checkAssignable(t.Attr.Text, &t.Attr, t.Ctx)
 		a.expr(t.Value)
 	default:
 		a.expr(target)

@@ -3,7 +3,7 @@ package scope
 import "rules_ppy/compiler/syntax"
 
 // maxBlocks is how many loops, "with" items and parts of "try" statements CPython lets nest in
-// one function.
+// one function. A generator or a coroutine takes one of them for itself.
 const maxBlocks = 21
 
 func (a *analyzer) statements(body []syntax.Stmt) {
@@ -89,23 +89,50 @@ func (a *analyzer) statement(stmt syntax.Stmt) {
 func (a *analyzer) annotatedAssignment(s *syntax.AnnAssign) {
 	if name, isName := s.Target.(*syntax.Name); isName && !s.Simple && s.Value == nil {
 		// "(x): T" neither binds x nor reads it.
-		a.checkAssignable(name.Text, name, syntax.Store)
 		a.mentions = append(a.mentions, mention{name: name, scope: a.scope})
 	} else {
 		a.target(s.Target, s)
+	}
+	if subscript, ok := s.Target.(*syntax.Subscript); ok && s.Value == nil {
+		a.checkUnstarred(subscript.Index)
 	}
 	a.annotation(s.Annotation)
 	a.expr(s.Value)
 }
 
+// checkUnstarred checks the index in "a[index]: T", whose parts CPython evaluates one by one.
+func (a *analyzer) checkUnstarred(index syntax.Expr) {
+	switch e := index.(type) {
+	case *syntax.Starred:
+		a.report(e, misplacedStar)
+	case *syntax.Tuple:
+		for _, element := range e.Elts {
+			a.checkUnstarred(element)
+		}
+	}
+}
+
 // nested visits a body that CPython's compiler keeps the given number of blocks open for.
 func (a *analyzer) nested(stmt syntax.Node, blocks int, body []syntax.Stmt) {
-	if a.blocks <= maxBlocks && a.blocks+blocks > maxBlocks && len(body) > 0 {
-		a.report(stmt, "too many statically nested blocks")
+	if len(body) > 0 {
+		a.openBlocks(stmt, blocks)
+		a.statements(body)
+		a.blocks -= blocks
 	}
-	a.blocks += blocks
-	a.statements(body)
-	a.blocks -= blocks
+}
+
+const tooManyBlocks = "too many statically nested blocks"
+
+func (a *analyzer) openBlocks(node syntax.Node, count int) {
+	before := a.blocks
+	a.blocks += count
+	switch {
+	case a.blocks == maxBlocks && before < maxBlocks:
+		a.lastBlocks[a.scope] = node
+	case a.blocks > maxBlocks && before <= maxBlocks:
+		a.report(node, tooManyBlocks)
+		delete(a.lastBlocks, a.scope)
+	}
 }
 
 func (a *analyzer) loop(stmt syntax.Stmt, body, otherwise []syntax.Stmt) {

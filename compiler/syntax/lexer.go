@@ -20,11 +20,11 @@ type lexer struct {
 	comments []source.Span
 	diags    []diag.Diagnostic
 
-	brackets  []token // the open ones
-	indents   []indent
-	fstrings  int            // how many f-strings are open
-	unclosed  map[int32]bool // the openers that an earlier pass found no closer for
-	bracketed bool           // line ends mean nothing, as in a string annotation
+	brackets      []token // the open ones
+	indents       []indent
+	fstringQuotes []string       // of the f-strings that are open
+	unclosed      map[int32]bool // the openers that an earlier pass found no closer for
+	bracketed     bool           // line ends mean nothing, as in a string annotation
 
 	lineStart    int // the first token of the logical line
 	lineReported bool

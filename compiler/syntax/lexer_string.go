@@ -107,9 +107,12 @@ func (l *lexer) unterminated(start, body int, flags tokenFlags) {
 }
 
 // strayQuote reports whether the quote at the current position, inside a replacement field,
-// opens no string. Then it is taken for the end of an f-string that lacks a "}".
+// opens no string and could end the f-string. Then the field lacks its "}".
 func (l *lexer) strayQuote() bool {
 	start, quote := l.pos, l.openingQuote()
+	if quote != l.fstringQuotes[len(l.fstringQuotes)-1] {
+		return false
+	}
 	l.pos += len(quote)
 	closed := l.skipString(quote)
 	l.pos = start
@@ -118,22 +121,23 @@ func (l *lexer) strayQuote() bool {
 
 // fstringState describes the f-string or t-string that is being lexed.
 type fstringState struct {
-	start int
 	quote string
 	flags tokenFlags
 }
 
 func (l *lexer) fstring(start int, quote string, flags tokenFlags) {
-	if l.fstrings == MaxFStrings {
+	if len(l.fstringQuotes) == MaxFStrings {
 		l.giveUp(start, "too many nested f-strings (the limit is %d)", MaxFStrings)
 		return
 	}
 	l.emit(tokFStringStart, flags, start)
-	l.fstrings++
+	l.fstringQuotes = append(l.fstringQuotes, quote)
 	body, depth := l.pos, len(l.brackets)
-	l.fstringParts(fstringState{start, quote, flags}, 0)
-	l.fstrings--
-	l.brackets = l.brackets[:min(depth, len(l.brackets))]
+	l.fstringParts(fstringState{quote, flags}, 0)
+	l.fstringQuotes = l.fstringQuotes[:len(l.fstringQuotes)-1]
+	if l.pos < len(l.text) { // otherwise an open field stays open, for the second pass to find
+		l.brackets = l.brackets[:min(depth, len(l.brackets))]
+	}
 	if !strings.HasPrefix(l.text[l.pos:], quote) {
 		l.unterminated(start, body, flags)
 		return

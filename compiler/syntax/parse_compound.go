@@ -45,10 +45,13 @@ func (p *parser) compoundStatement() Stmt {
 func (p *parser) block(start int32, header string) []Stmt {
 	p.expect(tokColon, "':'")
 	mark := p.stmts.mark()
-	if p.tok.kind != tokNewline {
+	switch {
+	case p.tok.kind != tokNewline:
 		p.simpleStatements()
-	} else if p.endHeader(start, header) {
+	case p.endHeader(start, header):
 		p.indentedStatements()
+	case p.tok.kind == tokName && !p.atMisspeltClause() && !p.atWord("match"):
+		p.simpleStatements() // most likely the body, without its indentation
 	}
 	return p.stmts.since(mark)
 }

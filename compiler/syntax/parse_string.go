@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"rules_ppy/compiler/source"
@@ -123,7 +122,7 @@ func (p *parser) field(parts *stringParts, flags tokenFlags) {
 	}
 	field := &Interpolation{Value: p.yieldOrExpressions()}
 	if flags&flagTemplate != 0 {
-		field.Text = strings.TrimRightFunc(p.fieldText(open), unicode.IsSpace)
+		field.Text = p.fieldText(open)
 	}
 	echoed := p.accept(tokAssign)
 	if echoed {

@@ -184,7 +184,6 @@ type precedence uint8
 
 const (
 	precNone precedence = iota // not an operator
-	precTest                   // lambda and the conditional expression
 	precOr
 	precAnd
 	precNot
@@ -197,8 +196,6 @@ const (
 	precProduct
 	precUnary
 	precPower
-	precAwait
-	precAtom
 )
 
 // infixPrecedence is indexed by the token that follows an operand.

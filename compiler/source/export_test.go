@@ -1,0 +1,4 @@
+package source
+
+// Encodings lets the tests list the supported encodings.
+var Encodings = encodings
