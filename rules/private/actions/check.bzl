@@ -1,0 +1,47 @@
+"""PpyCheck: sources and the direct dependencies' interfaces give an interface and IR."""
+
+load(":actions/run.bzl", "action_args", "run")
+
+visibility("//rules/...")
+
+def check(ctx, toolchain, sources, interfaces, main, is_test):
+    """Declares the check of a target.
+
+    Args:
+        ctx: the rule's context.
+        toolchain: the resolved toolchain.
+        sources: Files by module name.
+        interfaces: the Files of the direct dependencies.
+        main: the module that runs as the program, or None.
+        is_test: whether the check generates that module, to run the tests of the others.
+
+    Returns:
+        A struct of the Files `interface`, `private_interface` and `ir`.
+    """
+    interface = ctx.actions.declare_file(ctx.label.name + ".ppyi")
+    private_interface = ctx.actions.declare_file(ctx.label.name + ".ppyi.private")
+    ir = ctx.actions.declare_file(ctx.label.name + ".ppyir")
+    args = action_args(ctx, "check")
+    args.add("--label", "//%s:%s" % (ctx.label.package, ctx.label.name))
+    args.add_all(sources.keys(), before_each = "--module")
+    args.add_all(sources.values(), before_each = "--source")
+    args.add_all(interfaces, before_each = "--dep")
+    args.add("--interface", interface).add("--private-interface", private_interface).add("--ir", ir)
+    if main:
+        args.add("--main", main)
+    if is_test:
+        args.add("--test")
+    if not ctx.attr.strict:
+        args.add("--no-strict")
+    if ctx.attr.dynamic_boundaries == "deny":
+        args.add("--deny-boundaries")
+    run(
+        ctx,
+        toolchain.tools.ppy,
+        args,
+        inputs = sources.values() + interfaces,
+        outputs = [interface, private_interface, ir],
+        mnemonic = "PpyCheck",
+        progress_message = "Checking %{label}",
+    )
+    return struct(interface = interface, private_interface = private_interface, ir = ir)

@@ -1,0 +1,34 @@
+"""PpyLink: objects, the prebuilt library and runtime, and libc give an executable."""
+
+load(":actions/run.bzl", "action_args", "run_with_cc")
+
+visibility("//rules/...")
+
+def link(ctx, toolchain, objects):
+    """Declares the link of a program.
+
+    Args:
+        ctx: the rule's context.
+        toolchain: the resolved toolchain.
+        objects: the Files of the program's own code.
+
+    Returns:
+        The executable File.
+    """
+    tools, prebuilt = toolchain.tools, toolchain.prebuilt
+    executable = ctx.actions.declare_file(ctx.label.name + (".exe" if tools.platform.startswith("windows") else ""))
+    args = action_args(ctx, "link").add("--output", executable)
+    args.add_all(objects, before_each = "--object")
+    args.add_all(prebuilt.archives, before_each = "--archive")
+    args.add_all("--libc", prebuilt.libc, expand_directories = False)
+    run_with_cc(
+        ctx,
+        tools,
+        args,
+        objects + prebuilt.archives + prebuilt.libc,
+        tools.files.link,
+        outputs = [executable],
+        mnemonic = "PpyLink",
+        progress_message = "Linking %{label}",
+    )
+    return executable

@@ -1,0 +1,60 @@
+"""Names the module of each source, and keeps those names unique."""
+
+visibility("//rules/...")
+
+def _import_root(package, relative):
+    parts = package.split("/") if package else []
+    if relative.startswith("/"):
+        fail("%r must be relative to the package" % relative, attr = "imports")
+    for part in relative.split("/"):
+        if part == "..":
+            if not parts:
+                fail("%r leads out of the repository" % relative, attr = "imports")
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return "".join([part + "/" for part in parts])
+
+def _module_name(file, roots):
+    path = file.short_path
+    if path.startswith("../"):
+        path = path.split("/", 2)[2]
+    root = max([root for root in roots if path.startswith(root)])
+    parts = path[len(root):-len(file.extension) - 1].split("/")
+    if parts[-1] == "__init__":
+        parts.pop()
+    if not parts:
+        fail("%s lies at an import root, so it is the __init__ of no package" % path, attr = "srcs")
+    if [part for part in parts if "." in part]:
+        fail("%s cannot be a module, as a name in its path has a dot: rename it or set `imports`" % path, attr = "srcs")
+    return ".".join(parts)
+
+def source_modules(ctx):
+    """Names each of `srcs` by its path below the deepest of `imports`, or else the repository.
+
+    Args:
+        ctx: the rule's context.
+
+    Returns:
+        The sources by module name, sorted.
+    """
+    roots = [""] + [_import_root(ctx.label.package, relative) for relative in ctx.attr.imports]
+    sources = {}
+    for file in ctx.files.srcs:
+        module = _module_name(file, roots)
+        if sources.setdefault(module, file) != file:
+            fail("error[E1003]: the module %s has two files, %s and %s" % (module, sources[module].path, file.path))
+    return {module: sources[module] for module in sorted(sources)}
+
+def require_unique_modules(providers):
+    """Fails if two targets provide one module.
+
+    Args:
+        providers: pairs of a label and the names of its modules.
+    """
+    owners = {}
+    for label, modules in providers:
+        for module in modules:
+            if module in owners:
+                fail("the module %s is provided by both %s and %s" % (module, owners[module], label))
+            owners[module] = label

@@ -1,0 +1,28 @@
+"""What a target tells its dependents."""
+
+visibility("//...")
+
+PpyInfo = provider(
+    doc = "A checked PPy target. Dependents are checked against its interface, and binaries link its units.",
+    fields = {
+        "interface": "File: the .ppyi, all that a dependent's check may read.",
+        "private_interface": "File: the interface with the underscore names, for `embed`.",
+        "sources": "dict[str, File]: the target's own sources, by module name.",
+        "units": "depset[PpyUnitInfo]: this target and all below it.",
+    },
+)
+
+PpyUnitInfo = provider(
+    doc = "One target's share of a binary.",
+    fields = {
+        "ir": "File: the .ppyir.",
+        "label": "Label: the target.",
+        "modules": "tuple[str]: the names of its modules.",
+        "object": "File: its unoptimised object, or None under `-c opt`.",
+    },
+)
+
+PpyProgramInfo = provider(
+    doc = "A binary or test, for `ppy fix-deps`.",
+    fields = {"sources": "dict[str, File]: the target's own sources, by module name."},
+)

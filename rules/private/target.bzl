@@ -1,0 +1,83 @@
+"""What libraries, binaries and tests have in common."""
+
+load(":actions/check.bzl", "check")
+load(":actions/compile.bzl", "compile_target")
+load(":actions/run.bzl", "TOOLCHAIN_TYPE")
+load(":modules.bzl", "require_unique_modules")
+load(":providers.bzl", "PpyInfo", "PpyUnitInfo")
+
+visibility("//rules/...")
+
+SOURCE_EXTENSIONS = [".ppy", ".py"]
+
+TARGET_ATTRS = {
+    "data": attr.label_list(
+        doc = "Files that the program reads at run time.",
+        allow_files = True,
+    ),
+    "deps": attr.label_list(
+        doc = "The libraries whose modules `srcs` import.",
+        providers = [PpyInfo],
+    ),
+    "dynamic_boundaries": attr.string(
+        doc = "Whether `srcs` may use `ppy.dynamic`.",
+        default = "allow",
+        values = ["allow", "deny"],
+    ),
+    "imports": attr.string_list(
+        doc = "Folders, relative to the package, that module names start from in place of the repository's root.",
+    ),
+    "srcs": attr.label_list(
+        doc = "The source files, a module each.",
+        allow_files = SOURCE_EXTENSIONS,
+    ),
+    "strict": attr.bool(
+        doc = "If false, the errors that can be left to run time are warnings.",
+        default = True,
+    ),
+}
+
+def is_optimised(ctx):
+    return ctx.var["COMPILATION_MODE"] == "opt"
+
+def build_target(ctx, sources, deps, embed = [], main = None, is_test = False):
+    """Declares the check of a target and, unless it is optimised, its compilation.
+
+    Args:
+        ctx: the rule's context.
+        sources: Files by module name.
+        deps: the Targets whose public names it may import.
+        embed: the Targets whose private names it may import too.
+        main: the module that runs as the program, or None.
+        is_test: whether that module is generated, to run the tests of the others.
+
+    Returns:
+        A struct of the PpyInfo `info`, the File `ir`, the `runfiles` and the `output_groups`.
+    """
+    toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
+    interfaces = {dep.label: dep[PpyInfo].interface for dep in deps}
+    interfaces.update({dep.label: dep[PpyInfo].private_interface for dep in embed})
+    direct = {dep.label: dep[PpyInfo] for dep in deps + embed}
+    require_unique_modules([(ctx.label, sources)] + [(label, info.sources) for label, info in direct.items()])
+
+    checked = check(ctx, toolchain, sources, [interfaces[label] for label in sorted(interfaces)], main, is_test)
+    unit = PpyUnitInfo(
+        label = ctx.label,
+        modules = tuple(sources),
+        ir = checked.ir,
+        object = None if is_optimised(ctx) else compile_target(ctx, toolchain, checked.ir, main),
+    )
+    return struct(
+        info = PpyInfo(
+            interface = checked.interface,
+            private_interface = checked.private_interface,
+            sources = sources,
+            units = depset([unit], transitive = [info.units for info in direct.values()]),
+        ),
+        ir = checked.ir,
+        output_groups = OutputGroupInfo(ppy_interface = [checked.interface], ppy_sources = sources.values()),
+        runfiles = ctx.runfiles(ctx.files.data).merge_all([
+            dep[DefaultInfo].default_runfiles
+            for dep in ctx.attr.data + deps + embed
+        ]),
+    )

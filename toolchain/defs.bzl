@@ -1,0 +1,5 @@
+"""Defines toolchains other than the default ones. See docs/toolchains.md."""
+
+load("//toolchain/private:toolchain.bzl", _ppy_toolchain = "ppy_toolchain")
+
+ppy_toolchain = _ppy_toolchain

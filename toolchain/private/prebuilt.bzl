@@ -1,0 +1,85 @@
+"""Builds what every program of a platform links: the runtime, the standard library and libc."""
+
+load("//rules/private:actions/run.bzl", "action_args", "run", "run_with_cc")
+load(":tools.bzl", "TOOLS_ATTRS", "tools_of")
+
+visibility("//toolchain/...")
+
+PpyPrebuiltInfo = provider(
+    doc = "The parts of a program that are not its own.",
+    fields = {
+        "archives": "list[File]: the standard library and the runtime.",
+        "libc": "list[File]: a folder of libc's link inputs, or nothing if the C compiler has its own.",
+        "library_ir": "File: the IR of the standard library, for the optimiser.",
+    },
+)
+
+_LIBRARY_SHARDS = 12
+_RUNTIME_SHARDS = 2
+
+def _archives(ctx, tools, verb, count, tool_files, library_ir = []):
+    archives = [ctx.actions.declare_file("%s/%s%d.a" % (ctx.label.name, verb, index)) for index in range(count)]
+    for index, archive in enumerate(archives):
+        args = action_args(ctx, verb).add("--shard", index).add("--shards", count).add("--output", archive)
+        run_with_cc(
+            ctx,
+            tools,
+            args.add_all("--library-ir", library_ir),
+            library_ir,
+            tool_files,
+            outputs = [archive],
+            mnemonic = "Ppy" + verb.title(),
+            progress_message = "Compiling the PPy %s for %s, part %d of %d" % (verb, tools.platform, index + 1, count),
+            toolchain = None,
+        )
+    return archives
+
+def _library_ir(ctx, tools):
+    bundle = ctx.actions.declare_file(ctx.label.name + "/library.zip")
+    run(
+        ctx,
+        tools.ppy,
+        action_args(ctx, "library-ir").add("--output", bundle),
+        outputs = [bundle],
+        mnemonic = "PpyLibraryIr",
+        progress_message = "Checking the PPy library",
+        toolchain = None,
+    )
+    return bundle
+
+def _libc(ctx, tools):
+    if not tools.zig or tools.platform.startswith("macos"):
+        return []
+    folder = ctx.actions.declare_directory(ctx.label.name + "/libc")
+    run_with_cc(
+        ctx,
+        tools,
+        action_args(ctx, "libc").add_all("--output", [folder], expand_directories = False),
+        [],
+        tools.files.libc,
+        outputs = [folder],
+        mnemonic = "PpyLibc",
+        progress_message = "Building libc for " + tools.platform,
+        toolchain = None,
+    )
+    return [folder]
+
+def _prebuilt_impl(ctx):
+    tools = tools_of(ctx)
+    library_ir = _library_ir(ctx, tools)
+    library = _archives(ctx, tools, "library", _LIBRARY_SHARDS, tools.files.compile, [library_ir])
+    runtime = _archives(ctx, tools, "runtime", _RUNTIME_SHARDS, tools.files.runtime)
+    info = PpyPrebuiltInfo(archives = library + runtime, libc = _libc(ctx, tools), library_ir = library_ir)
+    return [info, DefaultInfo(files = depset(info.archives + info.libc))]
+
+def _always_opt_impl(_settings, _attr):
+    return {"//command_line_option:compilation_mode": "opt"}
+
+# These files are the same in each compilation mode, so all modes share one copy.
+_always_opt = transition(
+    implementation = _always_opt_impl,
+    inputs = [],
+    outputs = ["//command_line_option:compilation_mode"],
+)
+
+ppy_prebuilt = rule(implementation = _prebuilt_impl, attrs = TOOLS_ATTRS, cfg = _always_opt)
