@@ -13,9 +13,34 @@ extern const ppy_layout ppy_list_layout;
 
 // Retains the items.
 ppy_value ppy_list_from(int64_t length, const ppy_value *items);
+void ppy_list_grow_and_append(ppy_value list, ppy_value item);
+
 // Takes over the item, also when it fails.
-void ppy_list_append(ppy_value list, ppy_value item);
+PPY_INLINE void ppy_list_append(ppy_value list, ppy_value item) {
+  ppy_list *self = PPY_AS(ppy_list, list);
+  int64_t length = self->length;
+  if (PPY_LIKELY(length < self->capacity)) {
+    self->items[length] = item;
+    self->length = length + 1;
+  } else {
+    ppy_list_grow_and_append(list, item);
+  }
+}
 
 // The optimiser knows these two by name. The index is in range, and the item is borrowed.
 PPY_INLINE int64_t ppy_list_length(ppy_value list) { return PPY_AS(ppy_list, list)->length; }
 PPY_INLINE ppy_value ppy_list_item(ppy_value list, int64_t index) { return PPY_AS(ppy_list, list)->items[index]; }
+
+// The index is in range. Takes over the item.
+PPY_INLINE void ppy_list_store(ppy_value list, int64_t index, ppy_value item) {
+  ppy_value *slot = &PPY_AS(ppy_list, list)->items[index];
+  ppy_value old = *slot;
+  *slot = item;
+  ppy_release(old);
+}
+
+// The list is not empty.
+PPY_INLINE ppy_value ppy_list_pop_last(ppy_value list) {
+  ppy_list *self = PPY_AS(ppy_list, list);
+  return self->items[--self->length];
+}
