@@ -1,0 +1,119 @@
+package lower
+
+import (
+	"slices"
+
+	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/syntax"
+)
+
+func (b *builder) assignment(s *syntax.Assign) {
+	if len(s.Targets) == 1 && (b.assignInParallel(s.Targets[0], s.Value) || b.assignSum(s.Targets[0], s.Value)) {
+		return
+	}
+	v := b.expr(s.Value)
+	for _, target := range s.Targets {
+		b.assign(target, v)
+	}
+}
+
+// assignInParallel lowers "a, b = c, d" without a tuple.
+func (b *builder) assignInParallel(target, value syntax.Expr) bool {
+	left, leftIsTuple := target.(*syntax.Tuple)
+	right, rightIsTuple := value.(*syntax.Tuple)
+	if !leftIsTuple || !rightIsTuple || len(left.Elts) != len(right.Elts) ||
+		slices.ContainsFunc(left.Elts, isStarred) || slices.ContainsFunc(right.Elts, isStarred) {
+		return false
+	}
+	for i, v := range b.exprs(right.Elts) {
+		b.assign(left.Elts[i], v)
+	}
+	return true
+}
+
+// assignSum lowers "x = x + y" so that it can grow a string in place.
+func (b *builder) assignSum(target, value syntax.Expr) bool {
+	name, isName := target.(*syntax.Name)
+	sum, isBinary := value.(*syntax.BinOp)
+	if !isName || !isBinary || sum.Op != syntax.Add {
+		return false
+	}
+	if left, ok := sum.Left.(*syntax.Name); !ok || left.Text != name.Text {
+		return false
+	}
+	b.storeName(name, b.binary(ir.AddTaking, b.expr(sum.Left), b.expr(sum.Right)))
+	return true
+}
+
+func (b *builder) assign(target syntax.Expr, v *ir.Value) {
+	switch target := target.(type) {
+	case *syntax.Name:
+		b.storeName(target, v)
+	case *syntax.Attribute:
+		b.op(ir.SetAttribute, b.expr(target.Value), b.Str(b.mangled(target.Attr.Text)), v)
+	case *syntax.Subscript:
+		b.op(ir.SetItem, b.expr(target.Value), b.expr(target.Index), v)
+	case *syntax.Starred:
+		b.assign(target.Value, v)
+	case *syntax.Tuple:
+		b.unpack(target.Elts, v)
+	case *syntax.List:
+		b.unpack(target.Elts, v)
+	}
+}
+
+func (b *builder) unpack(targets []syntax.Expr, iterable *ir.Value) {
+	before, after := len(targets), -1
+	if star := slices.IndexFunc(targets, isStarred); star >= 0 {
+		before, after = star, len(targets)-star-1
+	}
+	tuple := b.op(ir.Unpack, iterable, b.Raw(int64(before)), b.Raw(int64(after)))
+	items := make([]*ir.Value, len(targets))
+	for i, target := range targets {
+		items[i] = b.Emit(ir.TupleItem, tuple, b.Raw(int64(i)))
+		items[i].Hint = b.targetHint(target)
+	}
+	for i, target := range targets {
+		b.assign(target, items[i])
+	}
+}
+
+func (b *builder) augmentedAssignment(s *syntax.AugAssign) {
+	update := func(old *ir.Value) *ir.Value {
+		if old.Op != ir.Const {
+			old.Hint = b.hint(s.Target)
+		}
+		v := b.op(ir.Binary(operatorMethods[s.Op], true), old, b.expr(s.Value))
+		v.Hint = b.hint(s.Target)
+		return v
+	}
+	switch target := s.Target.(type) {
+	case *syntax.Name:
+		b.storeName(target, update(b.loadName(target)))
+	case *syntax.Attribute:
+		object, name := b.expr(target.Value), b.mangled(target.Attr.Text)
+		b.op(ir.SetAttribute, object, b.Str(name), update(b.attribute(object, name)))
+	case *syntax.Subscript:
+		container, key := b.expr(target.Value), b.expr(target.Index)
+		b.op(ir.SetItem, container, key, update(b.op(ir.GetItem, container, key)))
+	}
+}
+
+func (b *builder) delete(target syntax.Expr) {
+	var several []syntax.Expr
+	switch target := target.(type) {
+	case *syntax.Name:
+		b.deleteName(target)
+	case *syntax.Attribute:
+		b.op(ir.DeleteAttribute, b.expr(target.Value), b.Str(b.mangled(target.Attr.Text)))
+	case *syntax.Subscript:
+		b.op(ir.DeleteItem, b.expr(target.Value), b.expr(target.Index))
+	case *syntax.Tuple:
+		several = target.Elts
+	case *syntax.List:
+		several = target.Elts
+	}
+	for _, each := range several {
+		b.delete(each)
+	}
+}

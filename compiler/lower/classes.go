@@ -1,0 +1,158 @@
+package lower
+
+import (
+	"slices"
+
+	"rules_ppy/compiler/facts"
+	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/scope"
+	"rules_ppy/compiler/syntax"
+)
+
+func (b *builder) classDef(s *syntax.ClassDef) {
+	record := b.Facts.Records[s]
+	var replaced syntax.Expr
+	if record != nil {
+		replaced = record.Decorator
+	}
+	decorators := b.evaluateDecorators(s.Decorators, replaced)
+	b.bindTypeParameters(s, s.TypeParams)
+	body := &classBody{Class: &ir.Class{Native: b.nativeClassName(s), Fields: b.declaredFields(s, record)}, syntax: s}
+	bases := b.bases(body, record)
+	keywords := b.none()
+	if record == nil || record.Kind != facts.TypedDict {
+		keywords = b.keywordDict(b.none(), s.Keywords)
+	}
+	for _, keyword := range s.Keywords {
+		if keyword.Name.Text == "metaclass" || keyword.Name.Text == "" {
+			body.Metaclass = b.globalPath(keyword.Value)
+		}
+	}
+
+	own, symbol := b.Scopes.ScopeOf(s), b.Scopes.SymbolOf(s.Name)
+	if body.self = own.ClassCell; body.self == nil {
+		body.self = &scope.Symbol{Name: "__class__", Scope: &scope.Scope{Kind: scope.TypeParams}}
+	}
+	class := b.prepareClass(body)
+	if len(decorators) == 0 && b.scope == b.Scopes.Module && b.once && b.isDefinition(symbol) && len(s.Bases) == 0 {
+		defer func(wasBound bool) { b.bound[symbol] = wasBound }(b.bound[symbol])
+		b.bound[symbol] = true
+	}
+	outerPrefix := b.prefix
+	b.prefix += s.Name.Text + "."
+	var namespace *ir.Value
+	b.within(own, func() {
+		b.class = body
+		body.add("__classcell__", class)
+		b.classStatements(record)
+		b.generateMembers(record, bases)
+		namespace = b.namespace()
+	})
+	b.prefix = outerPrefix
+	b.at(s.Name)
+	built := b.Emit(ir.BuildClass, b.Str(s.Name.Text), bases, namespace, keywords)
+	if body.Symbol != "" && body.Metaclass == "" {
+		b.Emit(ir.ExpectSame, built, class)
+		built = class
+	}
+	b.storeName(s.Name, b.decorate(decorators, built))
+}
+
+func (b *builder) prepareClass(body *classBody) *ir.Value {
+	qualifiedName, flags := b.prefix+body.syntax.Name.Text, int64(0)
+	if b.Library {
+		flags |= ir.LibraryClass
+	}
+	if len(body.syntax.TypeParams) > 0 {
+		flags |= ir.GenericClass
+	}
+	if b.inBuiltins() {
+		flags |= ir.ClosedClass
+	}
+	if b.once {
+		if body.Symbol = b.newSymbol(qualifiedName); body.Native != "" {
+			body.Symbol = ir.NativeSymbol(body.Native)
+		}
+		b.module.Classes = append(b.module.Classes, body.Class)
+		b.staticClasses[body.self] = &ir.Constant{Kind: ir.ClassConst, Text: body.Symbol}
+	}
+	class := b.EmitNamed(ir.PrepareClass, body.Symbol, b.Str(qualifiedName), b.Const(ir.StrTuple(body.Fields)), b.Raw(flags))
+	if b.once {
+		return b.Const(b.staticClasses[body.self])
+	}
+	b.Store(b.slot(body.self), class)
+	return class
+}
+
+func (b *builder) classStatements(record *facts.Record) {
+	body := b.class
+	if b.inBuiltins() {
+		body.add("__module__", b.Str("builtins"))
+	} else {
+		body.add("__module__", b.loadGlobal("__name__"))
+	}
+	body.add("__doc__", b.Const(b.docstring(body.syntax.Body)))
+	if record != nil && record.Kind == facts.TypedDict {
+		return
+	}
+	for _, body.statement = range body.syntax.Body {
+		b.statement(body.statement)
+		b.describeAssignment(body.statement)
+	}
+}
+
+func (b *builder) namespace() *ir.Value {
+	names, values := b.class.names, b.class.values
+	for _, symbol := range b.scope.Symbols {
+		names, values = append(names, symbol.Name), append(values, b.Load(b.slot(symbol)))
+	}
+	return b.Emit(ir.Namespace, append([]*ir.Value{b.Const(ir.StrTuple(names))}, values...)...)
+}
+
+func unsubscripted(e syntax.Expr) syntax.Expr {
+	if subscript, ok := e.(*syntax.Subscript); ok {
+		return subscript.Value
+	}
+	return e
+}
+
+func (l *lowerer) isCheckerOnlyBase(base syntax.Expr) bool {
+	name := l.qualifiedName(unsubscripted(base))
+	return name == "_native.Virtual" || l.Library && name == "typing.Generic" || l.inBuiltins() && name == "typing.Protocol"
+}
+
+func (b *builder) bases(body *classBody, record *facts.Record) *ir.Value {
+	switch {
+	case record != nil && record.Kind == facts.NamedTuple:
+		body.Bases = []string{ir.NativeSymbol("tuple")}
+		return b.Tuple(b.Const(ir.NativeClass("tuple")))
+	case record != nil && record.Kind == facts.TypedDict:
+		body.Bases = []string{"?"}
+		return b.Tuple(b.attribute(b.importModule("typing"), "_TypedDict"))
+	}
+	written := slices.DeleteFunc(slices.Clone(body.syntax.Bases), b.isCheckerOnlyBase)
+	for i, base := range written {
+		if b.Library { // its type arguments are for the checker
+			written[i] = unsubscripted(base)
+		}
+		body.Bases = append(body.Bases, b.globalPath(unsubscripted(base)))
+	}
+	return b.tupleDisplay(written)
+}
+
+// globalPath returns a dotted name that starts at a global or a builtin, or else "?".
+func (b *builder) globalPath(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Name:
+		if symbol := b.Scopes.SymbolOf(e); symbol == nil {
+			return ir.Qualify("builtins", e.Text)
+		} else if symbol.Scope.Kind == scope.Module {
+			return ir.Qualify(b.Name, symbol.Name)
+		}
+	case *syntax.Attribute:
+		if base := b.globalPath(e.Value); base != "?" {
+			return base + "." + e.Attr.Text
+		}
+	}
+	return "?"
+}

@@ -1,0 +1,191 @@
+package lower
+
+import (
+	"slices"
+
+	"rules_ppy/compiler/facts"
+	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/scope"
+	"rules_ppy/compiler/syntax"
+)
+
+// classBody is a class statement being lowered, with what the optimiser may assume of it.
+type classBody struct {
+	*ir.Class
+	syntax *syntax.ClassDef
+	self   *scope.Symbol // holds the class
+	// statement is the one of the body's own statements that is being lowered.
+	statement syntax.Stmt
+	// The entries of the namespace that no variable stands for.
+	names  []string
+	values []*ir.Value
+}
+
+func (c *classBody) add(name string, v *ir.Value) {
+	c.names, c.values = append(c.names, name), append(c.values, v)
+}
+
+func (c *classBody) member(name string) *ir.Member {
+	if i := slices.IndexFunc(c.Members, func(member ir.Member) bool { return member.Name == name }); i >= 0 {
+		return &c.Members[i]
+	}
+	return nil
+}
+
+func (c *classBody) describe(member ir.Member) {
+	if known := c.member(member.Name); known != nil {
+		*known = member
+	} else {
+		c.Members = append(c.Members, member)
+	}
+}
+
+func (c *classBody) forget(name string) {
+	c.Members = slices.DeleteFunc(c.Members, func(member ir.Member) bool { return member.Name == name })
+}
+
+// describeMethod returns what a def at the top of a class body binds, if that is certain.
+func (b *builder) describeMethod(s *syntax.FunctionDef, symbol *scope.Symbol, function *ir.Value) *ir.Member {
+	if b.class == nil || b.class.statement != s || function.Op != ir.Const {
+		return nil
+	}
+	member := ir.Member{Name: symbol.Name, Kind: ir.MethodMember, Func: function.Const.Text}
+	switch symbol.Name {
+	case "__new__":
+		member.Kind = ir.StaticMember
+	case "__init_subclass__", "__class_getitem__":
+		member.Kind = ir.ClassMethodMember
+	}
+	wrappers := slices.DeleteFunc(slices.Clone(s.Decorators), func(e syntax.Expr) bool {
+		return b.isDirective(e) || b.returnsItsArgument(e)
+	})
+	if len(wrappers) == 0 {
+		return &member
+	}
+	if len(wrappers) > 1 {
+		return nil
+	}
+	switch b.qualifiedName(wrappers[0]) {
+	case "builtins.staticmethod":
+		member.Kind = ir.StaticMember
+	case "builtins.classmethod":
+		member.Kind = ir.ClassMethodMember
+	case "builtins.property":
+		member.Kind = ir.PropertyMember
+	default:
+		return b.describeSetter(wrappers[0], member)
+	}
+	return &member
+}
+
+func (b *builder) describeSetter(decorator syntax.Expr, method ir.Member) *ir.Member {
+	attribute, isAttribute := decorator.(*syntax.Attribute)
+	property := b.class.member(method.Name)
+	if !isAttribute || attribute.Attr.Text != "setter" || property == nil || property.Kind != ir.PropertyMember {
+		return nil
+	}
+	if name, ok := attribute.Value.(*syntax.Name); !ok || b.mangled(name.Text) != method.Name {
+		return nil
+	}
+	return &ir.Member{Name: method.Name, Kind: ir.PropertyMember, Func: property.Func, Setter: method.Func}
+}
+
+func simpleAssignment(s syntax.Stmt) (target *syntax.Name, value syntax.Expr) {
+	switch s := s.(type) {
+	case *syntax.Assign:
+		if len(s.Targets) == 1 {
+			target, _ = s.Targets[0].(*syntax.Name)
+		}
+		return target, s.Value
+	case *syntax.AnnAssign:
+		target, _ = s.Target.(*syntax.Name)
+		return target, s.Value
+	}
+	return nil, nil
+}
+
+// describeAssignment notes a constant, or another name for a method.
+func (b *builder) describeAssignment(s syntax.Stmt) {
+	target, value := simpleAssignment(s)
+	if target == nil || value == nil {
+		return
+	}
+	name := b.mangled(target.Text)
+	if constant := constantOf(value); constant != nil {
+		b.class.describe(ir.Member{Name: name, Kind: ir.DataMember, Value: constant})
+	} else if alias, ok := value.(*syntax.Name); ok && b.class.member(b.mangled(alias.Text)) != nil {
+		member := *b.class.member(b.mangled(alias.Text))
+		member.Name = name
+		b.class.describe(member)
+	}
+}
+
+// declaredFields returns the attributes that a class's own body gives to its instances, in the
+// order in which they are likely to be set.
+func (b *builder) declaredFields(s *syntax.ClassDef, record *facts.Record) []string {
+	var fields []string
+	own := b.Scopes.ScopeOf(s)
+	add := func(name string) {
+		if name = scope.Mangle(own.Private, name); !slices.Contains(fields, name) && name != "__class__" && name != "__dict__" {
+			fields = append(fields, name)
+		}
+	}
+	if record != nil {
+		if record.Kind != facts.Dataclass {
+			return nil
+		}
+		for _, field := range record.Fields {
+			if !field.InitVar {
+				add(field.Name)
+			}
+		}
+	}
+	addAnnotated := func() {
+		for _, statement := range s.Body {
+			if target, value := simpleAssignment(statement); target != nil && value == nil && record == nil {
+				add(target.Text)
+			} else if target != nil && target.Text == "__slots__" {
+				slotNames(value, add)
+			}
+		}
+	}
+	if b.Library { // C relies on this order
+		addAnnotated()
+	}
+	for _, statement := range s.Body {
+		if method, ok := statement.(*syntax.FunctionDef); ok {
+			b.assignedOnSelf(method, add)
+		}
+	}
+	addAnnotated()
+	return fields
+}
+
+func slotNames(value syntax.Expr, add func(string)) {
+	syntax.Inspect(value, func(node syntax.Node) bool {
+		if text, ok := node.(*syntax.StrLit); ok && text.Value != "__weakref__" {
+			add(text.Value)
+		}
+		return true
+	})
+}
+
+func (b *builder) assignedOnSelf(method *syntax.FunctionDef, add func(string)) {
+	if len(method.Params) == 0 || b.directive(method.Decorators, "builtins.staticmethod") != nil ||
+		b.directive(method.Decorators, "builtins.classmethod") != nil || method.Name.Text == "__init_subclass__" {
+		return
+	}
+	self := method.Params[0].Name.Text
+	if method.Name.Text == "__new__" {
+		self = "self"
+	}
+	syntax.Inspect(method, func(node syntax.Node) bool {
+		if attribute, ok := node.(*syntax.Attribute); ok && attribute.Ctx == syntax.Store {
+			if name, ok := attribute.Value.(*syntax.Name); ok && name.Text == self {
+				add(attribute.Attr.Text)
+			}
+		}
+		_, isClass := node.(*syntax.ClassDef)
+		return !isClass
+	})
+}
