@@ -102,7 +102,7 @@ func (a *analyzer) report(at syntax.Node, format string, args ...any) {
 func (a *analyzer) enter(kind Kind, node syntax.Node) (outer context) {
 	outer = a.context
 	parent := outer.scope
-	scope := &Scope{Kind: kind, Node: node, Parent: parent, Private: parent.Private, generic: parent.generic}
+	scope := &Scope{Kind: kind, Node: node, Parent: parent, Private: parent.Private, mangled: parent.mangled}
 	parent.Children = append(parent.Children, scope)
 	if kind == TypeParams {
 		a.info.typeScopes[node] = scope

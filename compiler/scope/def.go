@@ -53,7 +53,7 @@ func (a *analyzer) class(def *syntax.ClassDef) {
 	outer := a.typeParams(def, def.TypeParams)
 	a.arguments(def.Bases, def.Keywords)
 	a.enter(Class, def)
-	a.scope.Private, a.scope.generic = def.Name.Text, nil
+	a.scope.Private, a.scope.mangled = def.Name.Text, nil
 	a.statements(def.Body)
 	a.context = outer
 }
@@ -67,7 +67,10 @@ func (a *analyzer) typeParams(def syntax.Stmt, params []*syntax.TypeParam) (oute
 	outer = a.enter(TypeParams, def)
 	a.restricted = "the definition of a generic"
 	if class, isClass := def.(*syntax.ClassDef); isClass {
-		a.scope.Private, a.scope.generic = "", class
+		a.scope.Private, a.scope.mangled = "", map[string]string{}
+		for _, param := range params {
+			a.scope.mangled[param.Name.Text] = Mangle(class.Name.Text, param.Name.Text)
+		}
 	}
 	hasDefault := false
 	for _, param := range params {

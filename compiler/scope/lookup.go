@@ -36,12 +36,8 @@ func (s *Scope) mangle(name string) string {
 	if name == "" || name[0] != '_' {
 		return name
 	}
-	if s.generic != nil {
-		for _, param := range s.generic.TypeParams {
-			if param.Name.Text == name {
-				return Mangle(s.generic.Name.Text, name)
-			}
-		}
+	if mangled, ok := s.mangled[name]; ok {
+		return mangled
 	}
 	return Mangle(s.Private, name)
 }

@@ -41,7 +41,7 @@ type Scope struct {
 
 	byName   map[string]*Symbol      // Symbols, once they are too many to search
 	declared map[string]*declaration // by "global" and "nonlocal"
-	generic  *syntax.ClassDef        // the class whose type parameters or bases the scope is part of
+	mangled  map[string]string       // in the header of a generic class: its type parameters
 }
 
 // Symbol is a variable. "global x" anywhere makes x a symbol of the module's scope.

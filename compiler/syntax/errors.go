@@ -8,7 +8,7 @@ import (
 // report records a mistake and goes on.
 func (p *parser) report(span source.Span, format string, args ...any) {
 	// The lexer's mistakes are in the list already, and may all lie further on.
-	if len(p.diags) <= 2*MaxErrors+1 {
+	if !p.muted && len(p.diags) <= 2*MaxErrors+1 {
 		p.diags = append(p.diags, diag.New(p.file, span, diag.Syntax, format, args...))
 	}
 }

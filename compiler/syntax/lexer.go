@@ -22,23 +22,30 @@ type lexer struct {
 
 	brackets      []token // the open ones
 	indents       []indent
-	fstringQuotes []string       // of the f-strings that are open
-	unclosed      map[int32]bool // the openers that an earlier pass found no closer for
-	bracketed     bool           // line ends mean nothing, as in a string annotation
+	fstringQuotes []string // of the f-strings that are open
+	bracketed     bool     // line ends mean nothing, as in a string annotation
 
 	lineStart    int // the first token of the logical line
 	lineReported bool
-	longestLine  int // in tokens
+	lostBracket  bool // the logical line has a closer that fits no opener
+	longestLine  int  // in tokens
+
+	// What the first pass learns about brackets that do not pair up, for the second to use.
+	secondPass bool
+	unclosed   map[int32]bool // the openers that have no closer
+	unopened   map[int32]bool // the starts of the statements that seem to lack an opener
+
+	openString source.Span // the quotes of a triple-quoted string that never ends
 }
 
-// tokenize lexes text from start on. A bracket that is never closed would swallow the rest of
-// the file, so a second pass ends its line where the indentation suggests.
+// tokenize lexes text from start on. A bracket without a partner would swallow the rest of the
+// file, or cut a statement into pieces, so a second pass ends its line where the indentation suggests.
 func (l *lexer) tokenize(start int) {
 	l.pass(start)
-	if len(l.brackets) == 0 || l.bracketed {
+	if len(l.brackets)+len(l.unopened) == 0 || l.bracketed {
 		return
 	}
-	l.unclosed = map[int32]bool{}
+	l.secondPass, l.unclosed = true, map[int32]bool{}
 	for _, opener := range l.brackets {
 		l.unclosed[opener.start] = true
 	}
@@ -48,7 +55,7 @@ func (l *lexer) tokenize(start int) {
 func (l *lexer) pass(start int) {
 	l.pos, l.tokens, l.comments, l.diags = start, l.tokens[:0], nil, nil
 	l.brackets, l.indents = l.brackets[:0], append(l.indents[:0], indent{})
-	l.lineStart, l.lineReported = 0, false
+	l.lineStart, l.lineReported, l.lostBracket = 0, false, false
 	if !l.bracketed {
 		l.indentation()
 	}
@@ -167,7 +174,7 @@ func (l *lexer) lineBreak(fieldDepth int) bool {
 		l.pos++
 		return true
 	case len(l.brackets) > 0:
-		if l.unclosed == nil || !l.unclosed[l.brackets[len(l.brackets)-1].start] || l.nextLineContinues() {
+		if !l.unclosed[l.brackets[len(l.brackets)-1].start] || l.nextLineContinues() {
 			l.pos++
 			return true
 		}
@@ -176,6 +183,9 @@ func (l *lexer) lineBreak(fieldDepth int) bool {
 			return false
 		}
 		l.brackets = l.brackets[:0]
+	case (l.lostBracket || l.secondPass) && l.lacksBracket() && l.nextLineContinues():
+		l.pos++
+		return true
 	}
 	if len(l.tokens) > l.lineStart {
 		l.endLine()
@@ -185,6 +195,11 @@ func (l *lexer) lineBreak(fieldDepth int) bool {
 	return true
 }
 
+// lacksBracket reports whether the logical line may have lost the bracket that held it together.
+func (l *lexer) lacksBracket() bool {
+	return len(l.tokens) > l.lineStart && (l.lostBracket || l.unopened[l.tokens[l.lineStart].start])
+}
+
 func (l *lexer) endLine() {
 	var flags tokenFlags
 	if l.lineReported {
@@ -192,7 +207,7 @@ func (l *lexer) endLine() {
 	}
 	l.emit(tokNewline, flags, l.pos)
 	l.longestLine = max(l.longestLine, len(l.tokens)-l.lineStart)
-	l.lineStart, l.lineReported = len(l.tokens), false
+	l.lineStart, l.lineReported, l.lostBracket = len(l.tokens), false, false
 }
 
 func (l *lexer) endOfLine(pos int) int {
@@ -237,11 +252,13 @@ func (l *lexer) close(kind tokenKind, floor int) {
 	l.pos++
 	top := len(l.brackets) - 1
 	if top < floor {
+		l.noteUnopened()
 		l.reject(start, "unmatched '%c'", l.text[start])
 		return
 	}
 	opener := l.brackets[top]
 	if opener.kind.closer() != kind {
+		l.lostBracket = true
 		where := ""
 		if line := l.file.Line(opener.start); line != l.file.Line(int32(start)) {
 			where = fmt.Sprintf(" on line %d", line)

@@ -9,6 +9,9 @@ const tabWidth = 8
 type indent struct {
 	column, narrow int
 	stray          int // a wrong column that has been reported in this block, or 0
+
+	headerless       bool  // no colon introduces the block
+	latest, previous int32 // the starts of its last two statements
 }
 
 // indentation skips blank lines, and emits the indent or dedents before the next logical line.
@@ -25,6 +28,8 @@ func (l *lexer) indentation() {
 		if l.text[l.pos] != '\n' {
 			l.changeIndent(line, start)
 			l.lineStart = len(l.tokens)
+			block := &l.indents[len(l.indents)-1]
+			block.previous, block.latest = block.latest, int32(l.pos)
 			return
 		}
 		l.pos++
@@ -72,6 +77,7 @@ func (l *lexer) changeIndent(line indent, start int) {
 		if line.narrow <= top.narrow {
 			l.report(start, l.pos, mixed)
 		}
+		line.headerless = !l.afterColon()
 		l.indents = append(l.indents, line)
 		l.emit(tokIndent, 0, start)
 		return
@@ -87,7 +93,7 @@ func (l *lexer) changeIndent(line indent, start int) {
 			l.report(start, l.pos, "unindent does not match any outer indentation level")
 		}
 		// The line stays in its block, and the lines after it may use either column.
-		*top = indent{line.column, line.narrow, top.column}
+		top.column, top.narrow, top.stray = line.column, line.narrow, top.column
 	case line.narrow != top.narrow && top.stray != top.column:
 		l.report(start, l.pos, mixed)
 		top.stray = top.column
@@ -99,15 +105,35 @@ func (l *lexer) afterColon() bool {
 	return len(l.tokens) > 1 && l.tokens[len(l.tokens)-2].kind == tokColon
 }
 
-// nextLineContinues guesses, at a line end inside a bracket that is never closed, whether the
-// next line still belongs to the statement.
+// noteUnopened guesses, at a closer that has no opener, which statement should have held one.
+func (l *lexer) noteUnopened() {
+	l.lostBracket = true
+	if l.secondPass {
+		return
+	}
+	level := len(l.indents) - 1
+	statement := l.indents[level].latest
+	if len(l.tokens) == l.lineStart {
+		statement = l.indents[level].previous
+	}
+	for ; l.indents[level].headerless; level-- {
+		statement = l.indents[level-1].latest
+	}
+	if l.unopened == nil {
+		l.unopened = map[int32]bool{}
+	}
+	l.unopened[statement] = true
+}
+
+// nextLineContinues guesses, at a line end in a statement whose brackets do not pair up, whether
+// the next line still belongs to it.
 func (l *lexer) nextLineContinues() bool {
 	rest := l.text[l.pos+1 : l.endOfLine(l.pos+1)]
-	if code := strings.TrimLeft(rest, " \t\f"); code == "" || code[0] == '#' {
-		return true
-	}
 	if l.tokens[len(l.tokens)-1].kind == tokColon && l.tokens[l.lineStart].kind.isKeyword() {
 		return false
+	}
+	if code := strings.TrimLeft(rest, " \t\f"); code == "" || strings.IndexByte("#)]}:", code[0]) >= 0 {
+		return true
 	}
 	lineEnd := l.pos
 	l.pos++

@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"rules_ppy/compiler/source"
+)
 
 // stringPrefix returns the flags of a string's prefix, if word is one.
 func stringPrefix(word string) (flags tokenFlags, ok bool) {
@@ -99,6 +103,7 @@ func stringKindName(flags tokenFlags) string {
 
 func (l *lexer) unterminated(start, body int, flags tokenFlags) {
 	if flags&flagTriple != 0 {
+		l.openString = source.Span{Start: int32(start), End: int32(body)}
 		l.report(start, body, "unterminated triple-quoted %s literal", stringKindName(flags))
 	} else {
 		l.report(start, l.pos, "unterminated %s literal", stringKindName(flags))

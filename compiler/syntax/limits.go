@@ -1,11 +1,12 @@
 package syntax
 
-// The limits of the parser. All but the last three are CPython's.
+// The limits of the parser. All but the last four are CPython's.
 const (
 	MaxBrackets  = 200   // brackets inside each other
 	MaxIndents   = 99    // indented blocks inside each other
 	MaxFStrings  = 149   // f-strings inside each other
 	MaxIntDigits = 4300  // digits of a decimal integer
+	MaxLambdas   = 200   // lambdas inside each other
 	MaxDepth     = 10000 // operators, calls or attributes that are chained to each other
 	MaxElifs     = 5000  // elif clauses that lead to one statement
 	MaxErrors    = 100   // mistakes that are reported for one file

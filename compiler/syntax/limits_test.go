@@ -34,7 +34,7 @@ func TestLimits(t *testing.T) {
 		"attributes":   {deep, around("", "x", ".y")},
 		"calls":        {deep, around("", "x", "()")},
 		"negations":    {deep, around("-", "x", "")},
-		"lambdas":      {deep, around("lambda:", "x", "")},
+		"lambdas":      {syntax.MaxLambdas, around("lambda:", "x", "")},
 		"conditionals": {deep, around("x if y else ", "x", "")},
 	} {
 		if _, diags := parse(test.program(test.limit)); len(diags) != 0 {

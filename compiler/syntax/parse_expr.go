@@ -100,11 +100,14 @@ func (p *parser) expression() Expr {
 func (p *parser) lambda() Expr {
 	start := p.tok.start
 	p.next()
-	p.descend()
+	p.lambdas++
+	if p.lambdas > MaxLambdas {
+		p.fail(p.from(start), "too many nested lambdas (the limit is %d)", MaxLambdas)
+	}
 	params := p.parameters(tokColon)
 	p.expect(tokColon, "':'")
 	body := p.expression()
-	p.depth--
+	p.lambdas--
 	return &Lambda{p.base(start), params, body}
 }
 

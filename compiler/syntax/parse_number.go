@@ -30,9 +30,21 @@ func (p *parser) integer() Expr {
 	if value, err := strconv.ParseInt(digits, base, 64); err == nil {
 		literal.Value = value
 	} else {
-		literal.Big, _ = new(big.Int).SetString(digits, base)
+		literal.Big = bigInteger(digits, base)
 	}
 	return literal
+}
+
+func bigInteger(digits string, base int) *big.Int {
+	if base == 8 { // math/big reads octal in quadratic time, and binary in linear time
+		bits := make([]byte, 0, 3*len(digits))
+		for _, digit := range []byte(digits) {
+			bits = append(bits, '0'+digit>>2&1, '0'+digit>>1&1, '0'+digit&1)
+		}
+		digits, base = string(bits), 2
+	}
+	value, _ := new(big.Int).SetString(digits, base)
+	return value
 }
 
 func (p *parser) float() Expr {

@@ -29,8 +29,10 @@ func (p *parser) strayBlock() {
 	if !p.lastFailed && p.tokens[p.lineEnd()].flags&flagReported == 0 {
 		p.report(p.span(), "unexpected indent")
 	}
-	p.recovering = true
+	muted := p.muted
+	p.recovering, p.muted = true, true
 	p.indentedStatements()
+	p.muted = muted
 }
 
 // indentedStatements parses from an indent to its dedent.

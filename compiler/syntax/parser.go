@@ -8,6 +8,7 @@
 package syntax
 
 import (
+	"fmt"
 	"sync"
 
 	"golang.org/x/text/unicode/norm"
@@ -51,7 +52,8 @@ type parser struct {
 	file        *source.File
 	text        string
 	comments    []source.Span
-	longestLine int // in tokens
+	longestLine int         // in tokens
+	openString  source.Span // see lexer
 
 	buffer  *[]token // where tokens goes back to in the pool
 	tokens  []token
@@ -62,11 +64,13 @@ type parser struct {
 	nextID        ID
 	depth         int // of recursion
 	blocks        int // the indented blocks around the current token
+	lambdas       int // around the current token
 	hitDepthLimit bool
 
 	diags      []diag.Diagnostic
 	failed     bool // this logical line has a mistake
 	lastFailed bool // the one before had
+	muted      bool // in a block whose very presence is a mistake
 
 	// recovering is set from a mistake to the next sound statement outside any block. Until
 	// then a clause may have lost its statement to that mistake, and is not reported.
@@ -87,7 +91,7 @@ func newParser(file *source.File, span source.Span, bracketed bool) *parser {
 	l.tokenize(int(span.Start))
 	*buffer = l.tokens
 	return &parser{
-		file: file, text: l.text, comments: l.comments, longestLine: l.longestLine, diags: l.diags,
+		file: file, text: l.text, comments: l.comments, longestLine: l.longestLine, openString: l.openString, diags: l.diags,
 		buffer: buffer, tokens: l.tokens, tok: l.tokens[0], prevEnd: span.Start,
 	}
 }
@@ -95,6 +99,12 @@ func newParser(file *source.File, span source.Span, bracketed bool) *parser {
 func (p *parser) finish() []diag.Diagnostic {
 	tokenBuffers.Put(p.buffer)
 	diag.Sort(p.diags)
+	if p.openString.End > 0 && len(p.diags) > 1 {
+		// One lost quote swaps code and text for the rest of the file, so only the first mistake is sure.
+		p.diags = p.diags[:1]
+		p.diags[0].Notes = []string{fmt.Sprintf(
+			"the triple quotes on line %d have no partner; quotes may be missing before here", p.file.Line(p.openString.Start))}
+	}
 	if len(p.diags) > MaxErrors {
 		p.diags = p.diags[:MaxErrors]
 		last := &p.diags[MaxErrors-1]
