@@ -1,0 +1,18 @@
+// What the library asks of a class, without its metaclass or any descriptor taking part.
+#include "ppy.h"
+
+// The member that a class defines or inherits, borrowed, or PPY_MISSING.
+ppy_value ppy_inherited_member(ppy_value cls, ppy_value name) {
+  ppy_value mro = PPY_AS(ppy_class, cls)->mro;
+  for (int64_t i = 0; i < ppy_tuple_length(mro); i++) {
+    ppy_value member = ppy_dict_find(PPY_AS(ppy_class, ppy_tuple_item(mro, i))->members, name);
+    if (member != PPY_MISSING) return member;
+  }
+  return PPY_MISSING;
+}
+
+// Borrowed.
+ppy_value ppy_declared_fields(ppy_value cls) {
+  ppy_value fields = PPY_AS(ppy_class, cls)->declared_fields;
+  return fields ? fields : (ppy_value)&ppy_empty_tuple;
+}
