@@ -22,3 +22,7 @@ PPY_INLINE int64_t ppy_os_result(int64_t result, ppy_value name, ppy_value other
     while (outcome < 0 && errno == EINTR && ppy_poll() == 0);                    \
     outcome;                                                                     \
   })
+
+PPY_INLINE int64_t ppy_os_checked(int64_t result) { return ppy_os_result(result, PPY_NONE, PPY_NONE); }
+
+PPY_INLINE ppy_value ppy_os_bytes(const char *text) { return ppy_bytes_new(text, __builtin_strlen(text)); }

@@ -1,0 +1,87 @@
+// System calls about this process.
+#define _GNU_SOURCE
+#include "ppy.h"
+
+#include "os_calls.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+extern char **environ;
+extern char **ppy_argv;
+
+static ppy_value bytes_list(char **strings) {
+  ppy_value list = ppy_list_from(0, 0);
+  for (; strings && *strings; strings++) ppy_list_append(list, ppy_os_bytes(*strings));
+  return list;
+}
+
+ppy_value ppy_os_arguments(void) { return bytes_list(ppy_argv); }
+
+ppy_value ppy_os_environment(void) { return bytes_list(environ); }
+
+// With None for the value, removes the variable.
+void ppy_os_set_variable(ppy_value name, ppy_value value) {
+  ppy_os_checked(value == PPY_NONE ? unsetenv(ppy_c_string(name)) : setenv(ppy_c_string(name), ppy_c_string(value), 1));
+}
+
+// In such a locale, CPython lets undecodable bytes through its standard streams.
+int ppy_os_has_plain_locale(void) {
+  const char *names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+  for (int i = 0; i < 3; i++) {
+    const char *locale = getenv(names[i]);
+    if (locale && *locale) return !strcmp(locale, "C") || !strcmp(locale, "POSIX") || !strncmp(locale, "C.", 2);
+  }
+  return 1;
+}
+
+ppy_value ppy_os_platform(void) {
+#ifdef __APPLE__
+  return ppy_retain(PPY_STR("darwin"));
+#else
+  return ppy_retain(PPY_STR("linux"));
+#endif
+}
+
+// The five fields of uname.
+ppy_value ppy_os_system_names(void) {
+  struct utsname names;
+  if (ppy_os_checked(uname(&names)) < 0) return PPY_NULL;
+  return bytes_list((char *[]){names.sysname, names.nodename, names.release, names.version, names.machine, 0});
+}
+
+ppy_value ppy_os_error_text(int64_t number) {
+  const char *text = strerror(number);
+  return ppy_str_from_utf8(text, strlen(text));
+}
+
+void ppy_os_exit(int64_t status) { _exit(status); }
+int64_t ppy_os_process_id(void) { return getpid(); }
+int64_t ppy_os_parent_id(void) { return getppid(); }
+int64_t ppy_os_user_id(int effective) { return effective ? geteuid() : getuid(); }
+int64_t ppy_os_group_id(int effective) { return effective ? getegid() : getgid(); }
+int64_t ppy_os_processor_count(void) { return sysconf(_SC_NPROCESSORS_ONLN); }
+void ppy_os_kill(int64_t process, int64_t signal_number) { ppy_os_checked(kill(process, signal_number)); }
+
+ppy_value ppy_os_random_bytes(int64_t size) {
+  enum { MOST_PER_CALL = 256 };
+  ppy_value bytes = ppy_bytes_new(0, size);
+  for (int64_t done = 0; bytes && done < size; done += MOST_PER_CALL) {
+    if (ppy_os_checked(getentropy(ppy_bytes_data(bytes) + done, size - done < MOST_PER_CALL ? size - done : MOST_PER_CALL)) < 0) {
+      ppy_release(bytes);
+      return PPY_NULL;
+    }
+  }
+  return bytes;
+}
+
+// Columns times 65536, plus lines.
+int64_t ppy_os_terminal_size(int64_t descriptor) {
+  struct winsize size;
+  return ppy_os_checked(ioctl(descriptor, TIOCGWINSZ, &size)) < 0 ? -1 : (int64_t)size.ws_col << 16 | size.ws_row;
+}
