@@ -8,3 +8,34 @@ extern const ppy_layout ppy_float_layout;
 // Python's // and %, for a divisor that is not zero.
 double ppy_float_floordiv(double a, double b);
 double ppy_float_mod(double a, double b);
+// Python's **, with its errors, unless the result is complex: a finite negative base with a fractional exponent.
+double ppy_float_pow(double base, double exponent);
+
+// A NaN hashes as zero.
+int64_t ppy_float_hash(double d);
+// The exact order of a float and an int: -1, 0, 1, or PPY_UNORDERED for a NaN.
+#define PPY_UNORDERED 2
+int64_t ppy_float_order_int(double d, ppy_value n);
+
+ppy_value ppy_float_repr(double d);
+// float.__format__, for a spec with str's layout.
+ppy_value ppy_format_float(ppy_value x, ppy_value spec);
+
+// What the library calls in inner loops.
+PPY_INLINE double ppy_float_abs(double d) { return __builtin_fabs(d); }
+PPY_INLINE double ppy_float_neg(double d) { return -d; }
+PPY_INLINE double ppy_float_copysign(double magnitude, double sign) { return __builtin_copysign(magnitude, sign); }
+PPY_INLINE double ppy_float_sqrt(double d) { return __builtin_sqrt(d); }
+PPY_INLINE double ppy_float_of(ppy_value x) { return ppy_float_value(x); }
+PPY_INLINE double ppy_float_from_word(int64_t n) { return (double)n; }
+
+// The next four need a magnitude below 2**62.
+PPY_INLINE int64_t ppy_float_trunc_word(double d) { return (int64_t)d; }
+PPY_INLINE int64_t ppy_float_floor_word(double d) { return (int64_t)d - (d < (double)(int64_t)d); }
+PPY_INLINE int64_t ppy_float_ceil_word(double d) { return (int64_t)d + (d > (double)(int64_t)d); }
+
+PPY_INLINE int64_t ppy_float_round_word(double d) {
+  // At 2**52 a double has no fraction, so the sum rounds, half to even.
+  double bias = __builtin_fabs(d) < 0x1p52 ? __builtin_copysign(0x1p52, d) : 0;
+  return (int64_t)(d + bias - bias);
+}
