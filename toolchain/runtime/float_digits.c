@@ -20,13 +20,7 @@ typedef struct {
   int exponent;
 } binary_number;
 
-static binary_number decompose(double d) {
-  uint64_t bits;
-  memcpy(&bits, &d, sizeof bits);
-  int biased = bits >> 52 & 0x7ff;
-  uint64_t fraction = bits & (HIDDEN_BIT - 1);
-  return biased ? (binary_number){fraction | HIDDEN_BIT, biased - 1075} : (binary_number){fraction, LOWEST_EXPONENT};
-}
+static binary_number decompose(double d) { return (binary_number){ppy_float_mantissa(d), ppy_float_exponent(d)}; }
 
 // Multiplies by 5**power, and returns the new count.
 static int64_t scale_by_fives(limb *limbs, int64_t count, int power) {

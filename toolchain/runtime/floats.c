@@ -74,12 +74,9 @@ double ppy_float_pow(double base, double exponent) {
 
 int64_t ppy_float_hash(double d) {
   if (!isfinite(d)) return isnan(d) ? 0 : d > 0 ? 314159 : -314159;
-  uint64_t bits;
-  memcpy(&bits, &d, sizeof bits);
-  int biased = bits >> 52 & 0x7ff;
-  uint64_t mantissa = (bits & (((uint64_t)1 << 52) - 1)) | (uint64_t)(biased != 0) << 52;
+  uint64_t mantissa = ppy_float_mantissa(d);
   // Doubling rotates 61 bits, modulo the prime.
-  unsigned turn = (unsigned)((biased ? biased : 1) - 1075 + 61 * 18) % 61;
+  unsigned turn = (unsigned)(ppy_float_exponent(d) + 61 * 18) % 61;
   return ppy_signed_hash((mantissa << turn & PPY_HASH_MODULUS) | mantissa >> (61 - turn), d < 0);
 }
 

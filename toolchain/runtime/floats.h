@@ -11,6 +11,18 @@ double ppy_float_mod(double a, double b);
 // Python's **, with its errors, unless the result is complex: a finite negative base with a fractional exponent.
 double ppy_float_pow(double base, double exponent);
 
+// A finite |d| is its mantissa, of up to 53 bits, times two to its exponent.
+PPY_INLINE int64_t ppy_float_exponent(double d) {
+  union { double d; uint64_t bits; } pun = {d};
+  int biased = pun.bits >> 52 & 0x7ff;
+  return (biased ? biased : 1) - 1075;
+}
+
+PPY_INLINE int64_t ppy_float_mantissa(double d) {
+  union { double d; uint64_t bits; } pun = {d};
+  return (pun.bits & 0xfffffffffffff) | (uint64_t)((pun.bits >> 52 & 0x7ff) != 0) << 52;
+}
+
 // A NaN hashes as zero.
 int64_t ppy_float_hash(double d);
 // The exact order of a float and an int: -1, 0, 1, or PPY_UNORDERED for a NaN.
@@ -22,6 +34,10 @@ ppy_value ppy_float_repr(double d);
 ppy_value ppy_format_float(ppy_value x, ppy_value spec);
 
 // What the library calls in inner loops.
+PPY_INLINE double ppy_float_add(double a, double b) { return a + b; }
+PPY_INLINE double ppy_float_sub(double a, double b) { return a - b; }
+PPY_INLINE double ppy_float_mul(double a, double b) { return a * b; }
+PPY_INLINE double ppy_float_truediv(double a, double b) { return a / b; }
 PPY_INLINE double ppy_float_abs(double d) { return __builtin_fabs(d); }
 PPY_INLINE double ppy_float_neg(double d) { return -d; }
 PPY_INLINE double ppy_float_copysign(double magnitude, double sign) { return __builtin_copysign(magnitude, sign); }
