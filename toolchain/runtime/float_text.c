@@ -54,7 +54,7 @@ char *ppy_write_float(char *out, double d, int code, int64_t precision, int flag
 static ppy_value signed_text(char *buffer, double d, int code, int64_t precision, int flags) {
   buffer[0] = '-';
   char *end = ppy_write_float(buffer + (signbit(d) && !isnan(d)), d, code, precision, flags);
-  return ppy_number_str(buffer, end - buffer);
+  return ppy_str_from_ascii(buffer, end - buffer);
 }
 
 ppy_value ppy_float_repr(double d) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "number_text.h"
+#include "text.h"
 
 // An option that the spec leaves out is zero, or -1 for the precision.
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 } format_spec;
 
 typedef struct {
-  const ppy_str *text;
+  ppy_text text;
   int64_t position;
 } spec_reader;
 
@@ -23,7 +24,7 @@ typedef struct {
 
 PPY_INLINE uint32_t peek(const spec_reader *reader, int offset) {
   int64_t at = reader->position + offset;
-  return at < reader->text->length ? ppy_str_at(reader->text, at) : END_OF_SPEC;
+  return at < reader->text.length ? ppy_at(reader->text, at) : END_OF_SPEC;
 }
 
 PPY_INLINE bool accept(spec_reader *reader, uint32_t c) { return peek(reader, 0) == c && ++reader->position; }
@@ -72,7 +73,7 @@ static int base_of(uint32_t code) { return (code | 32) == 'x' ? 16 : code == 'o'
 
 static bool parse_spec(format_spec *spec, ppy_value text, ppy_value value, uint32_t default_code) {
   *spec = (format_spec){.fill = ' ', .code = default_code, .precision = -1};
-  spec_reader reader = {PPY_AS(ppy_str, text), 0};
+  spec_reader reader = {ppy_str_view(text), 0};
   bool has_fill = is_alignment(peek(&reader, 1)), is_number = default_code != 's';
   if (has_fill) spec->fill = peek(&reader, 0);
   if (is_alignment(peek(&reader, has_fill))) {
@@ -103,42 +104,44 @@ static bool parse_spec(format_spec *spec, ppy_value text, ppy_value value, uint3
   return spec->width >> 48 == 0 || ppy_raise_no_memory();
 }
 
-// Characters of one width, all at most `largest`.
-typedef struct {
-  const void *data;
-  int64_t length;
-  int width;
-  uint32_t largest;
-} characters;
+PPY_INLINE ppy_text ascii_characters(const char *start, const char *end) {
+  return (ppy_text){.data = (uint8_t *)start, .length = end - start, .width = 1, .ascii = true};
+}
 
-static characters ascii_characters(const char *start, const char *end) { return (characters){start, end - start, 1, 127}; }
-
-PPY_INLINE void fill_run(ppy_str *out, int64_t start, int64_t count, uint32_t c) {
-  if (count == 0) return;
-  if (out->width == 1)
-    memset(out->data + start, c, count);
+PPY_INLINE void fill_run(ppy_text out, int64_t start, int64_t count, uint32_t c) {
+  if (count > 0 && out.width == 1)
+    memset(out.data + start, c, count);
   else
-    for (int64_t i = 0; i < count; i++) ppy_write_unit(out->data, out->width, start + i, c);
+    for (int64_t i = 0; i < count; i++) ppy_put(out, start + i, c);
 }
 
 // The head is a sign and a prefix, which "=" keeps before the padding.
-static ppy_value pad(const format_spec *spec, const char *head, int64_t head_length, characters body) {
+PPY_INLINE ppy_value pad(const format_spec *spec, const char *head, int64_t head_length, ppy_text body) {
   int64_t length = head_length + body.length, padding = spec->width > length ? spec->width - length : 0;
   if (length + padding == 0) return ppy_retain(PPY_EMPTY_STR);
-  ppy_str *out = ppy_str_alloc(length + padding, padding && spec->fill > body.largest ? spec->fill : body.largest);
-  if (!out) return PPY_NULL;
+  ppy_text out = ppy_str_draft(length + padding, ppy_ceiling(body) | (padding ? spec->fill : 0));
+  if (!out.value) return PPY_NULL;
   int64_t before = spec->align == '>' ? padding : spec->align == '^' ? padding / 2 : 0;
-  int64_t inside = spec->align == '=' ? padding : 0, start = before + head_length + inside;
+  int64_t inside = spec->align == '=' ? padding : 0;
   fill_run(out, 0, before, spec->fill);
-  for (int64_t i = 0; i < head_length; i++) ppy_write_unit(out->data, out->width, before + i, head[i]);
+  for (int64_t i = 0; i < head_length; i++) ppy_put(out, before + i, head[i]);
   fill_run(out, before + head_length, inside, spec->fill);
-  if (out->width == body.width)
-    memcpy(out->data + start * body.width, body.data, body.length * body.width);
-  else
-    for (int64_t i = 0; i < body.length; i++)
-      ppy_write_unit(out->data, out->width, start + i, ppy_read_unit(body.data, body.width, i));
-  fill_run(out, start + body.length, padding - before - inside, spec->fill);
-  return (ppy_value)out;
+  int64_t end = ppy_copy_text(out, before + head_length + inside, body, 0, body.length);
+  fill_run(out, end, padding - before - inside, spec->fill);
+  return out.value;
+}
+
+static ppy_value pad_ascii(const format_spec *spec, const char *head, int64_t head_length, const char *start,
+                           const char *end) {
+  return pad(spec, head, head_length, ascii_characters(start, end));
+}
+
+// Takes over an exact str, or PPY_NULL.
+static ppy_value pad_str(const format_spec *spec, ppy_value s) {
+  if (!s || ppy_str_length(s) >= spec->width) return s;
+  ppy_value padded = pad(spec, "", 0, ppy_str_view(s));
+  ppy_release(s);
+  return padded;
 }
 
 // A number's text: whole digits from start to point, then the fraction and whatever else follows.
@@ -180,14 +183,14 @@ static ppy_value lay_out_grouped(const format_spec *spec, const number_parts *pa
     if (run == group && spec->separator) *--start = spec->separator, run = 0;
     *--start = i < digits ? parts->point[-1 - i] : '0';
   }
-  ppy_value result = pad(spec, parts->head, parts->head_length, ascii_characters(start, end));
+  ppy_value result = pad_ascii(spec, parts->head, parts->head_length, start, end);
   ppy_free(buffer, size);
   return result;
 }
 
 static ppy_value lay_out(const format_spec *spec, const number_parts *parts) {
   if (spec->separator || spec->fraction_separator) return lay_out_grouped(spec, parts);
-  return pad(spec, parts->head, parts->head_length, ascii_characters(parts->start, parts->end));
+  return pad_ascii(spec, parts->head, parts->head_length, parts->start, parts->end);
 }
 
 static bool shows_zero(const number_parts *parts) {
@@ -228,8 +231,7 @@ static ppy_value format_character(const format_spec *spec, ppy_value n) {
   int64_t wide;
   if (!ppy_int_as_i64(n, &wide)) return ppy_raise(PPY_CLASS_OverflowError, "Python int too large to convert to C long");
   if (wide < 0 || wide > 0x10ffff) return ppy_raise(PPY_CLASS_OverflowError, "%%c arg not in range(0x110000)");
-  uint32_t c = wide;
-  return pad(spec, "", 0, (characters){&c, 1, 4, c});
+  return pad_str(spec, ppy_str_from_code(wide));
 }
 
 static ppy_value format_digits(const format_spec *spec, ppy_value n) {
@@ -284,7 +286,7 @@ static ppy_value join_complex(const format_spec *spec, ppy_value real, ppy_value
   end = append_part(append_part(end, real), imaginary);
   *end++ = 'j';
   if (parenthesized) *end++ = ')';
-  ppy_value result = pad(spec, "", 0, ascii_characters(buffer, end));
+  ppy_value result = pad_ascii(spec, "", 0, buffer, end);
   ppy_free(buffer, size);
   return result;
 }
@@ -318,15 +320,7 @@ ppy_value ppy_format_str(ppy_value value, ppy_value text) {
   if (spec.no_negative_zero) return refuse("Negative zero coercion (z) not allowed in string format specifier");
   if (spec.alternate) return refuse("Alternate form (#) not allowed in string format specifier");
   if (spec.align == '=') return refuse("'=' alignment not allowed in string format specifier");
-  const ppy_str *s = PPY_AS(ppy_str, value);
-  characters body = {s->data, s->length, s->width, s->ascii ? 127 : s->width == 1 ? 0xff : s->width == 2 ? 0xffff : 0x10ffff};
-  if (spec.precision >= 0 && spec.precision < s->length) {
-    body.length = spec.precision;
-    body.largest = 0;
-    for (int64_t i = 0; i < body.length; i++)
-      if (ppy_str_at(s, i) > body.largest) body.largest = ppy_str_at(s, i);
-  } else if (spec.width <= s->length && s->head.class_id == PPY_CLASS_str) {
-    return ppy_retain(value);
-  }
-  return pad(&spec, "", 0, body);
+  ppy_text whole = ppy_str_view(value);
+  bool is_cut = spec.precision >= 0 && spec.precision < whole.length;
+  return pad_str(&spec, ppy_part(whole, 0, is_cut ? spec.precision : whole.length));
 }

@@ -20,13 +20,6 @@ void ppy_int_set_max_str_digits(int64_t limit) { max_str_digits = limit; }
 
 static bool exceeds_limit(int64_t digits) { return max_str_digits > 0 && digits > max_str_digits; }
 
-ppy_value ppy_number_str(const char *ascii, int64_t length) {
-  if (length == 1) return ppy_retain(PPY_CHAR((uint8_t)ascii[0]));
-  ppy_str *s = ppy_str_alloc(length, 127);
-  if (s) memcpy(s->data, ascii, length);
-  return (ppy_value)s;
-}
-
 #define DECADE(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
 static const char digit_pairs[] = DECADE("0") DECADE("1") DECADE("2") DECADE("3") DECADE("4") DECADE("5") DECADE("6")
     DECADE("7") DECADE("8") DECADE("9");
@@ -135,7 +128,7 @@ static ppy_value long_text(ppy_value n, const int_view *view, int base) {
   if (!buffer) return PPY_NULL;
   char *end = buffer + size, *start = base == 10 ? write_long_decimal(end, n) : write_binary_digits(end, view, base);
   if (start && view->negative) *--start = '-';
-  ppy_value text = start ? ppy_number_str(start, end - start) : PPY_NULL;
+  ppy_value text = start ? ppy_str_from_ascii(start, end - start) : PPY_NULL;
   ppy_free(buffer, size);
   return text;
 }
@@ -145,7 +138,7 @@ ppy_value ppy_int_text(ppy_value n, int64_t base) {
   if (view.count > 1) return long_text(n, &view, base);
   char buffer[72], *end = buffer + sizeof buffer, *start = ppy_write_limb(end, view.limbs[0], base);
   if (view.negative) *--start = '-';
-  return ppy_number_str(start, end - start);
+  return ppy_str_from_ascii(start, end - start);
 }
 
 ppy_value ppy_int_to_str(ppy_value n) { return ppy_int_text(n, 10); }

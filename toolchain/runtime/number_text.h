@@ -12,8 +12,6 @@ char *ppy_write_limb(char *end, limb n, int base);
 // Writes a magnitude, which it destroys, in the same way in base 10. The time is quadratic.
 char *ppy_write_limbs(char *end, limb *limbs, int64_t count);
 
-ppy_value ppy_number_str(const char *ascii, int64_t length);
-
 // The number 0.DIGITS times 10**point. Zero has no digits, and its point is 1.
 typedef struct {
   char *digits;
