@@ -1,1 +1,58 @@
+// The operators: generic, and raw for the optimiser. The raw ones are macros, which the C compiler
+// gets through faster than inline functions.
 #pragma once
+
+#include "floats.h"
+#include "ints.h"
+
+// ppy_iadd and ppy_add_taking take over their left operand.
+#define X(name, symbol) ppy_value ppy_##name(ppy_value left, ppy_value right), ppy_i##name(ppy_value left, ppy_value right);
+PPY_BINARY_OPERATORS(X)
+#undef X
+ppy_value ppy_add_taking(ppy_value left, ppy_value right);
+ppy_value ppy_neg(ppy_value v), ppy_pos(ppy_value v), ppy_invert(ppy_value v);
+
+#define ppy_identical(a, b) ((a) == (b))
+#define ppy_not(a) (!(a))
+#define ppy_bool_to_small(a) ((ppy_value)((a) == PPY_TRUE) << 1 | 1)
+#define ppy_small_to_float(a) ((double)((int64_t)(a) >> 1))
+#define ppy_float_holds(a) ((a) + ((ppy_value)1 << 54) < (ppy_value)1 << 55)
+
+// On small integers, still tagged. Each is valid where its test holds.
+#define PPY_FITS(operation, a, b) ({ int64_t result; !__builtin_##operation##_overflow((int64_t)(a), (int64_t)(b), &result); })
+#define ppy_small_add_fits(a, b) PPY_FITS(add, a, (b) - 1)
+#define ppy_small_add(a, b) ((a) + ((b) - 1))
+#define ppy_small_sub_fits(a, b) PPY_FITS(sub, a, (b) - 1)
+#define ppy_small_sub(a, b) ((a) - ((b) - 1))
+#define ppy_small_mul_fits(a, b) PPY_FITS(mul, (a) - 1, (int64_t)(b) >> 1)
+#define ppy_small_mul(a, b) (((a) - 1) * (ppy_value)((int64_t)(b) >> 1) | 1)
+#define ppy_small_floordiv_fits(a, b) ((int64_t)(b) > 1)
+#define ppy_small_floordiv(a, b) PPY_SMALL(PPY_FLOOR_QUOTIENT(a, b))
+#define ppy_small_mod_fits(a, b) ((int64_t)(b) > 1)
+#define ppy_small_mod(a, b) ((a) - PPY_FLOOR_QUOTIENT(a, b) * ((b) - 1))
+#define ppy_small_lshift_fits(a, b) ((b) < PPY_SMALL(62) && (int64_t)(((a) - 1) << ((b) >> 1)) >> ((b) >> 1) == (int64_t)((a) - 1))
+#define ppy_small_lshift(a, b) (((a) - 1) << ((b) >> 1) | 1)
+#define ppy_small_rshift_fits(a, b) ((b) < PPY_SMALL(64))
+#define ppy_small_rshift(a, b) ((ppy_value)((int64_t)(a) >> ((b) >> 1)) | 1)
+#define ppy_small_pow_fits(a, b) (ppy_small_pow(a, b) != PPY_NULL)
+__attribute__((const)) ppy_value ppy_small_pow(ppy_value a, ppy_value b);
+#define ppy_small_and(a, b) ((a) & (b))
+#define ppy_small_or(a, b) ((a) | (b))
+#define ppy_small_xor(a, b) (((a) ^ (b)) | 1)
+
+// The complement of a negative dividend divides without a sign, and so rounds down.
+#define PPY_SIGN_MASK(a) ((uint64_t)((int64_t)(a) >> 63))
+#define PPY_FLOOR_QUOTIENT(a, b) (PPY_SIGN_MASK(a) ^ (((a) ^ PPY_SIGN_MASK(a)) >> 1) / ((b) >> 1))
+
+#define ppy_raw_add(a, b) ((a) + (b))
+#define ppy_raw_sub(a, b) ((a) - (b))
+#define ppy_raw_mul(a, b) ((a) * (b))
+#define ppy_raw_truediv(a, b) ((a) / (b))
+#define ppy_raw_floordiv ppy_float_floordiv
+#define ppy_raw_mod ppy_float_mod
+#define ppy_raw_neg(a) (-(a))
+
+PPY_INLINE double ppy_float_from_bits(uint64_t bits) {
+  union { uint64_t bits; double d; } pun = {bits};
+  return pun.d;
+}

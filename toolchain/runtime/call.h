@@ -30,7 +30,7 @@ typedef struct {
   uint32_t capture_count;
   void (*entry)(void);
   const ppy_code *code;
-  ppy_value defaults;  // a tuple with a default or PPY_MISSING per named parameter, or PPY_NULL
+  ppy_value defaults;  // a tuple with a default or PPY_DONE per parameter, or PPY_NULL
   ppy_value captures[];
 } ppy_function;
 
@@ -39,10 +39,8 @@ typedef struct {
   ppy_value function, self;
 } ppy_method;
 
-#define PPY_FUNCTION_WORDS 5
-
 // `names` is PPY_NULL or a tuple that names the last arguments.
-ppy_value ppy_call(ppy_value callee, int64_t count, const ppy_value *arguments, ppy_value names);
+ppy_value ppy_call(ppy_value callee, ppy_value names, int64_t count, const ppy_value *arguments);
 // callee(*positional, **keywords), for a tuple and a dict or None.
 ppy_value ppy_apply(ppy_value callee, ppy_value positional, ppy_value keywords);
 
@@ -50,3 +48,26 @@ ppy_value ppy_call0(ppy_value callee);
 ppy_value ppy_call1(ppy_value callee, ppy_value a);
 ppy_value ppy_call2(ppy_value callee, ppy_value a, ppy_value b);
 ppy_value ppy_call3(ppy_value callee, ppy_value a, ppy_value b, ppy_value c);
+
+// The attribute, or PPY_MISSING if it is a method of the receiver's class, which cannot change.
+ppy_value ppy_load_method(ppy_value receiver, ppy_value name);
+// The first argument is the receiver. If `loaded` is PPY_MISSING, the name is looked up now.
+ppy_value ppy_call_method(ppy_value loaded, ppy_value name, ppy_value names, int64_t count, const ppy_value *arguments);
+void ppy_check_init(ppy_value result);
+
+// The caller fills the captures. It takes over the defaults.
+PPY_INLINE ppy_function *ppy_function_new(void (*entry)(void), const ppy_code *code, int32_t arity, uint32_t capture_count,
+                                          ppy_value defaults) {
+  ppy_function *function = ppy_new_traced(PPY_CLASS_function, sizeof(ppy_function) + capture_count * sizeof(ppy_value));
+  function->arity = arity;
+  function->capture_count = capture_count;
+  function->entry = entry;
+  function->code = code;
+  function->defaults = defaults;
+  return function;
+}
+
+void ppy_set_defaults(ppy_value function, ppy_value owned_defaults);
+#define ppy_default(function, index) (PPY_AS(ppy_tuple, PPY_AS(ppy_function, function)->defaults)->items[index])
+#define ppy_capture(function, index) (PPY_AS(ppy_function, function)->captures[index])
+ppy_value ppy_make_super(ppy_value cls, ppy_value self);

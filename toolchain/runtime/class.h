@@ -45,6 +45,12 @@ enum {
   PPY_SLOT_COUNT
 };
 
+enum {
+  PPY_LIBRARY_CLASS = 1,
+  PPY_CLOSED_CLASS = 2,   // has no attributes but its fields
+  PPY_GENERIC_CLASS = 4,  // can be subscripted
+};
+
 typedef struct ppy_class {
   ppy_object head;
   uint32_t id;         // zero until the class statement has run
@@ -53,10 +59,13 @@ typedef struct ppy_class {
   uint16_t first_field, field_count;  // in words from the instance's start
   bool traced;
   bool plain_release;  // only fields to release: no layout hook, finaliser or side table
+  bool hook_release;   // only the layout's hook to run
   bool has_side_attributes;
   bool native_hash, native_compare;
-  bool from_library;
+  bool identity_compare;  // no comparison is overridden
+  bool prepared;          // its statement has begun, and type.__new__ has not yet finished it
   bool abstract;
+  uint8_t flags;
   const ppy_layout *layout;
   int (*compare)(ppy_value left, ppy_value right, int comparison);  // if native_compare
   ppy_value name, qualified_name;
@@ -94,8 +103,16 @@ PPY_INLINE bool ppy_has_layout(ppy_value v, uint32_t layout_id) {
 #define PPY_FIELD(object, word) (((ppy_value *)(object))[word])
 
 // By the method resolution order alone.
-bool ppy_derives_from(const ppy_class *cls, const ppy_class *base);
-int ppy_is_subtype_instance(ppy_value v, ppy_value cls);
+__attribute__((pure)) bool ppy_derives_from(const ppy_class *cls, const ppy_class *base);
+
+PPY_INLINE bool ppy_is_derived(ppy_value v, ppy_value cls) {
+  const ppy_class *own = ppy_class_of(v), *base = PPY_AS(ppy_class, cls);
+  if (own == base) return true;
+  // Most classes that fail are stored differently, or are native and so have no such base.
+  if (base->layout_id != PPY_CLASS_object && base->layout_id != own->layout_id) return false;
+  return (own->id >= PPY_FIRST_PROGRAM_CLASS || base->id < PPY_FIRST_PROGRAM_CLASS || base->layout_id == PPY_CLASS_BaseException) &&
+         ppy_derives_from(own, base);
+}
 
 // The id for an instance of cls, or zero after raising TypeError if cls is no class with that
 // layout. The __new__ of a native class starts with this.
@@ -106,9 +123,11 @@ ppy_value ppy_instance_new(ppy_value cls);
 // The same without the checks, for any class of fixed size.
 ppy_value ppy_instance_alloc(const ppy_class *cls);
 
-// Keeps the ids up to PPY_FIRST_PROGRAM_CLASS + count for classes that the optimiser numbered.
-void ppy_reserve_class_ids(uint32_t count);
-// Runs a class statement whose metaclass is plain type. `storage` is the class's static object,
-// or PPY_NULL; `id` is its reserved id, or zero.
-ppy_value ppy_class_new(ppy_value storage, int64_t id, ppy_value metaclass, ppy_value name, ppy_value bases,
-                        ppy_value members);
+void ppy_check_concrete(ppy_value cls);
+
+// A class statement is these three. `storage` is its static object, or NULL; `id` is the number
+// that the optimiser gave it, or zero.
+ppy_value ppy_prepare_class(ppy_class *storage, uint32_t id, ppy_value qualified_name, ppy_value fields, int64_t flags);
+ppy_value ppy_namespace(ppy_value names, int64_t count, const ppy_value *values);
+ppy_value ppy_build_class(ppy_value name, ppy_value bases, ppy_value namespace, ppy_value keywords);
+void ppy_expect_same(ppy_value built, ppy_value prepared);

@@ -50,10 +50,11 @@ typedef struct {
 
 // Adds a frame to the pending exception's traceback.
 PPY_COLD void ppy_trace(const ppy_location *function, int64_t line);
-// Keeps a local of the frame just traced alive as long as the traceback, as CPython's frames do.
-PPY_COLD void ppy_hold(ppy_value local);
+// Releases a local of the frame just traced, or leaves it to the traceback, as CPython's frames do.
+PPY_COLD void ppy_release_unwinding(ppy_value local);
 
 PPY_COLD void ppy_raise_unbound(int64_t kind, ppy_value name);
+#define ppy_check_bound(v, kind, name) ((v) ? (void)0 : ppy_raise_unbound(kind, name))
 
 // One word serves the stack check and every request to interrupt: a request raises it to the top.
 extern char *volatile ppy_stack_limit;

@@ -55,6 +55,10 @@ void *ppy_resize(void *block, size_t old_size, size_t new_size);
 PPY_INLINE void *ppy_pool_new(int pool, uint32_t class_id, size_t size) {
   ppy_object *object = ppy_pool_alloc(pool, size);
   if (size <= PPY_MAX_POOLED_SIZE || object) *object = (ppy_object){1, class_id};
+#ifdef PPY_CHECKED
+  void ppy_note_object(void *block);
+  if (object) ppy_note_object(object);
+#endif
   return object;
 }
 
@@ -66,6 +70,9 @@ PPY_INLINE void ppy_free_traced(void *object, size_t size) { ppy_pool_free(PPY_T
 
 // Finalises and frees an object whose count fell to zero. It keeps a pending exception.
 void ppy_destroy(ppy_value object);
+
+// Whether the program has made an object with a finaliser.
+extern bool ppy_finalisers_exist;
 
 #ifdef PPY_CHECKED
 void ppy_check_alive(ppy_value object);
@@ -105,6 +112,10 @@ PPY_INLINE void ppy_replace(ppy_value *slot, ppy_value owned) {
   *slot = owned;
   ppy_release_nullable(old);
 }
+
+// The same out of line, for code that is cold or not optimised. They take PPY_NULL too.
+void ppy_retain_slowly(ppy_value v);
+void ppy_release_slowly(ppy_value v);
 
 // Runs the cycle pass, and returns the number of objects that it freed.
 int64_t ppy_collect_cycles(void);

@@ -31,6 +31,7 @@ int64_t ppy_to_i64(ppy_value v);
 double ppy_to_f64(ppy_value v);
 // Raises TypeError unless v has that layout.
 void ppy_expect_layout(ppy_value v, int64_t layout_id);
+#define ppy_expect_subclass(cls, layout_id) ((void)ppy_subclass_id(cls, layout_id))
 
 ppy_value ppy_get_item(ppy_value container, ppy_value key);
 void ppy_set_item(ppy_value container, ppy_value key, ppy_value item);
@@ -53,3 +54,8 @@ void ppy_set_attribute(ppy_value object, ppy_value name, ppy_value v);
 void ppy_delete_attribute(ppy_value object, ppy_value name);
 // A special method, looked up on the class alone and bound, or PPY_MISSING.
 ppy_value ppy_find_special(ppy_value object, ppy_value name);
+// As object.__setattr__.
+void ppy_generic_set_attribute(ppy_value object, ppy_value name, ppy_value v);
+
+ppy_value ppy_match_name(ppy_value cls, int64_t index, int64_t count);
+ppy_value ppy_zip_dict(ppy_value keys, ppy_value values);

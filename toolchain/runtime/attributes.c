@@ -1,0 +1,186 @@
+// Reading, setting and deleting attributes. Names are exact strs.
+#include "core.h"
+
+static ppy_value class_attribute(const ppy_class *cls, ppy_value name) {
+  const ppy_member *member = ppy_find_member(cls, name);
+  return member->kind ? ppy_bind(member->value, PPY_NULL, cls) : PPY_MISSING;
+}
+
+// super(cls, self) keeps those two as its fields.
+static ppy_value super_attribute(ppy_value proxy, ppy_value name) {
+  ppy_value after = PPY_FIELD(proxy, 1), self = PPY_FIELD(proxy, 2);
+  if (!after || !self || !ppy_is_class(after)) return PPY_MISSING;
+  bool is_class_call = ppy_is_class(self) && ppy_derives_from(PPY_CLASS(self), PPY_CLASS(after));
+  const ppy_class *start = is_class_call ? PPY_CLASS(self) : ppy_class_of(self);
+  bool passed = false;
+  for (int64_t i = 0; i < ppy_tuple_length(start->mro); i++) {
+    ppy_value cls = PPY_ITEMS(start->mro)[i];
+    ppy_value member = passed ? ppy_dict_find(PPY_CLASS(cls)->members, name) : PPY_MISSING;
+    if (member != PPY_MISSING) return ppy_bind(member, is_class_call ? PPY_NULL : self, start);
+    passed |= cls == after;
+  }
+  return passed ? PPY_MISSING : ppy_raise(PPY_CLASS_TypeError, "super(type, obj): obj must be an instance or subtype of type");
+}
+
+// What the object itself holds under a name that is not a field, or PPY_MISSING.
+static ppy_value own_attribute(ppy_value object, const ppy_class *cls, ppy_value name) {
+  if (cls->layout_id == PPY_CLASS_type) return class_attribute(PPY_CLASS(object), name);
+  if (cls->id == PPY_CLASS_super) return super_attribute(object, name);
+  ppy_value *global = cls->id == PPY_CLASS_module ? ppy_module_slot(PPY_AS(ppy_module, object), name) : NULL;
+  if (global) return *global ? ppy_retain(*global) : PPY_MISSING;
+  return ppy_retain(ppy_side_attribute(object, name));
+}
+
+// Gives PPY_MISSING if there is no such attribute.
+static ppy_value find_generically(ppy_value object, const ppy_class *cls, ppy_value name) {
+  ppy_member member = *ppy_find_member(cls, name);
+  if (member.field) {
+    if (PPY_FIELD(object, member.field)) return ppy_retain(PPY_FIELD(object, member.field));
+  } else if (member.kind != PPY_DATA_DESCRIPTOR) {
+    ppy_value own = own_attribute(object, cls, name);
+    if (own != PPY_MISSING) return own;
+  }
+  return member.kind ? ppy_bind(member.value, object, cls) : PPY_MISSING;
+}
+
+static ppy_value find(ppy_value object, ppy_value name) {
+  const ppy_class *cls = ppy_class_of(object);
+  ppy_value custom = cls->slots[PPY_SLOT_getattribute], fallback = cls->slots[PPY_SLOT_getattr];
+  ppy_value result = custom ? ppy_call_slot2(custom, object, name) : find_generically(object, cls, name);
+  if (fallback && (result == PPY_MISSING || (!result && ppy_swallow(PPY_CLASS_AttributeError)))) {
+    return ppy_call_slot2(fallback, object, name);
+  }
+  return result;
+}
+
+static PPY_COLD ppy_value raise_missing(ppy_value object, ppy_value name) { return PPY_SUPPORT("refuse_attribute", object, name); }
+
+ppy_value ppy_get_attribute(ppy_value object, ppy_value name) {
+  const ppy_class *cls = ppy_class_of(object);
+  uint16_t field = ppy_find_member(cls, name)->field;
+  if (field && PPY_FIELD(object, field) && !cls->slots[PPY_SLOT_getattribute]) return ppy_retain(PPY_FIELD(object, field));
+  ppy_value result = find(object, name);
+  return result == PPY_MISSING ? raise_missing(object, name) : result;
+}
+
+ppy_value ppy_generic_get_attribute(ppy_value object, ppy_value name) {
+  ppy_value result = find_generically(object, ppy_class_of(object), name);
+  return result == PPY_MISSING ? raise_missing(object, name) : result;
+}
+
+ppy_value ppy_find_attribute(ppy_value object, ppy_value name) {
+  ppy_value result = find(object, name);
+  return !result && ppy_swallow(PPY_CLASS_AttributeError) ? PPY_MISSING : result;
+}
+
+ppy_value ppy_find_special(ppy_value object, ppy_value name) {
+  const ppy_class *cls = ppy_class_of(object);
+  const ppy_member *member = ppy_find_member(cls, name);
+  return member->kind ? ppy_bind(member->value, object, cls) : PPY_MISSING;
+}
+
+// The method of the receiver's class that the name means, borrowed, or PPY_NULL.
+static ppy_value plain_method(ppy_value receiver, ppy_value name) {
+  const ppy_class *cls = ppy_class_of(receiver);
+  const ppy_member *member = ppy_find_member(cls, name);
+  bool can_be_hidden = member->field || cls->slots[PPY_SLOT_getattribute] || cls->layout_id == PPY_CLASS_type ||
+                       cls->id == PPY_CLASS_super || cls->id == PPY_CLASS_module;
+  return member->kind == PPY_METHOD_MEMBER && !can_be_hidden ? member->value : PPY_NULL;
+}
+
+ppy_value ppy_load_method(ppy_value receiver, ppy_value name) {
+  return plain_method(receiver, name) ? PPY_MISSING : ppy_get_attribute(receiver, name);
+}
+
+ppy_value ppy_call_method(ppy_value loaded, ppy_value name, ppy_value names, int64_t count, const ppy_value *arguments) {
+  if (loaded != PPY_MISSING) return ppy_call(loaded, names, count - 1, arguments + 1);
+  ppy_value method = plain_method(arguments[0], name);
+  if (method) return ppy_call_function(method, names, count, arguments);
+  ppy_value callee = ppy_get_attribute(arguments[0], name);
+  if (!callee) return PPY_NULL;
+  ppy_value result = ppy_call(callee, names, count - 1, arguments + 1);
+  ppy_release(callee);
+  return result;
+}
+
+static void store_through_descriptor(ppy_value descriptor, ppy_value object, ppy_value v) {
+  ppy_value method = ppy_class_of(descriptor)->slots[v ? PPY_SLOT_set : PPY_SLOT_delete];
+  if (!method) return (void)ppy_raise(PPY_CLASS_AttributeError, v ? "__set__" : "__delete__");
+  ppy_retain(descriptor);
+  ppy_release_nullable(v ? ppy_call_slot3(method, descriptor, object, v) : ppy_call_slot2(method, descriptor, object));
+  ppy_release(descriptor);
+}
+
+static void store_in_slot(ppy_value *slot, ppy_value object, ppy_value name, ppy_value v) {
+  if (!v && !*slot) return (void)raise_missing(object, name);
+  ppy_replace(slot, ppy_retain_nullable(v));
+}
+
+static void store_aside(ppy_value object, ppy_value name, ppy_value v) {
+  ppy_side_entry *side = ppy_side_add(object);
+  if (!side->attributes) side->attributes = ppy_dict_new();
+  if (v) return ppy_dict_set(side->attributes, name, v);
+  ppy_value old = ppy_dict_remove(side->attributes, name);
+  if (old == PPY_MISSING) raise_missing(object, name);
+  ppy_release(old);
+}
+
+// Deletes if v is PPY_NULL.
+void ppy_generic_set_attribute(ppy_value object, ppy_value name, ppy_value v) {
+  const ppy_class *cls = ppy_class_of(object);
+  ppy_member member = *ppy_find_member(cls, name);
+  if (member.field) return store_in_slot(&PPY_FIELD(object, member.field), object, name, v);
+  if (member.kind == PPY_DATA_DESCRIPTOR) return store_through_descriptor(member.value, object, v);
+  if (cls->layout_id == PPY_CLASS_type) return ppy_set_class_attribute(PPY_CLASS(object), name, v);
+  ppy_module *module = PPY_AS(ppy_module, object);
+  ppy_value *global = cls->id == PPY_CLASS_module ? ppy_module_slot(module, name) : NULL;
+  if (global && module->fixed[global - module->globals] == '1') {
+    return (void)ppy_raise(PPY_CLASS_TypeError, "cannot rebind %R of compiled module '%S'", name, module->name);
+  }
+  if (global) return store_in_slot(global, object, name, v);
+  // Instances of varying size keep even their declared fields aside.
+  bool is_closed = cls->flags & PPY_CLOSED_CLASS && (cls->size || !ppy_tuple_length(cls->declared_fields));
+  if (is_closed || !ppy_is_pointer(object)) {
+    if (member.kind) return (void)ppy_raise(PPY_CLASS_AttributeError, "'%T' object attribute %R is read-only", object, name);
+    return (void)ppy_raise(PPY_CLASS_AttributeError, "'%T' object has no attribute %R and no __dict__ for setting new attributes", object, name);
+  }
+  if (member.kind == PPY_METHOD_MEMBER) return (void)ppy_raise(PPY_CLASS_TypeError, "cannot rebind %R of compiled class '%T'", name, object);
+  store_aside(object, name, v);
+}
+
+void ppy_generic_delete_attribute(ppy_value object, ppy_value name) { ppy_generic_set_attribute(object, name, PPY_NULL); }
+
+void ppy_set_attribute(ppy_value object, ppy_value name, ppy_value v) {
+  ppy_value custom = ppy_class_of(object)->slots[PPY_SLOT_setattr];
+  if (custom) return ppy_release_nullable(ppy_call_slot3(custom, object, name, v));
+  ppy_generic_set_attribute(object, name, v);
+}
+
+void ppy_delete_attribute(ppy_value object, ppy_value name) {
+  ppy_value custom = ppy_class_of(object)->slots[PPY_SLOT_delattr];
+  if (custom) return ppy_release_nullable(ppy_call_slot2(custom, object, name));
+  ppy_generic_delete_attribute(object, name);
+}
+
+// A new dict of what the object itself holds.
+ppy_value ppy_own_attributes(ppy_value object) {
+  const ppy_class *cls = ppy_class_of(object);
+  ppy_value result, name, v;
+  if (cls->id == PPY_CLASS_module && PPY_AS(ppy_module, object)->globals) {
+    const ppy_module *module = PPY_AS(ppy_module, object);
+    result = ppy_namespace(module->names, ppy_tuple_length(module->names), module->globals);
+  } else {
+    result = ppy_namespace(cls->fields, cls->field_count, cls->field_count ? &PPY_FIELD(object, cls->first_field) : NULL);
+  }
+  const ppy_side_entry *side = ppy_side_find(object);
+  ppy_value others = side && result ? side->attributes : PPY_NULL;
+  for (int64_t position = 0; others && ppy_dict_next(others, &position, &name, &v);) ppy_dict_set(result, name, v);
+  return result;
+}
+
+ppy_value ppy_make_super(ppy_value cls, ppy_value self) {
+  ppy_value proxy = ppy_instance_alloc(&ppy_native_classes[PPY_CLASS_super]);
+  PPY_FIELD(proxy, 1) = ppy_retain(cls);
+  PPY_FIELD(proxy, 2) = ppy_retain(self);
+  return proxy;
+}

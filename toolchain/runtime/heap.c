@@ -1,0 +1,236 @@
+// The allocator: pages of equal blocks, and malloc for the rest.
+#include "core.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PAGE_SIZE ((size_t)8 << 10)
+#define FIRST_CHUNK ((size_t)1 << 20)
+#define LATER_CHUNK ((size_t)2 << 20)
+#define LEAST_CYCLE_THRESHOLD ((size_t)16 << 20)
+
+typedef struct page {
+  struct page *next;
+  uint32_t block_size, free_count;
+} page;
+
+// What precedes a traced block from malloc, and with PPY_CHECKED every block.
+typedef struct large {
+  struct large *previous, *next;
+#ifdef PPY_CHECKED
+  size_t size;
+  bool is_object;
+#endif
+} large;
+
+void *ppy_free_lists[2][PPY_SIZE_CLASSES];
+
+static page *pages[2], *spare_pages;
+static large large_blocks[2] = {{&large_blocks[0], &large_blocks[0]}, {&large_blocks[1], &large_blocks[1]}};
+static size_t bytes_held, cycle_threshold = LEAST_CYCLE_THRESHOLD;
+
+static void note_growth(size_t size) {
+  if ((bytes_held += size) <= cycle_threshold) return;
+  cycle_threshold = -1;
+  ppy_request(PPY_WANT_CYCLE_PASS);
+}
+
+static char *first_block(page *p) { return (char *)(p + 1); }
+static size_t block_count(const page *p) { return (PAGE_SIZE - sizeof(page)) / p->block_size; }
+static page *page_of(void *block) { return (page *)((size_t)block & -PAGE_SIZE); }
+
+static bool has_header(int pool) {
+#ifdef PPY_CHECKED
+  return true;
+#else
+  return pool == PPY_TRACED_POOL;
+#endif
+}
+
+static void *alloc_large(int pool, size_t size) {
+  size_t extra = has_header(pool) ? sizeof(large) : 0;
+  large *header = size <= (size_t)PPY_SMALL_MAX ? malloc(size + extra) : NULL;
+  if (!header) return (void *)ppy_raise_no_memory();
+  note_growth(size);
+  if (!extra) return header;
+  *header = (large){&large_blocks[pool], large_blocks[pool].next};
+  header->previous->next = header->next->previous = header;
+#ifdef PPY_CHECKED
+  header->size = size;
+  memset(header + 1, 0xa8, size < 4096 ? size : 4096);
+#endif
+  return header + 1;
+}
+
+#ifdef PPY_CHECKED
+
+#define QUARANTINE 65536
+
+void *ppy_alloc_slow(int pool, size_t size) { return alloc_large(pool, size); }
+void ppy_note_object(void *block) { ((large *)block - 1)->is_object = true; }
+
+// A freed block is poisoned, and not reused for a while.
+static void free_large(large *header, size_t size) {
+  static large *quarantine[QUARANTINE];
+  static size_t next;
+  if ((header->size + 7) / 8 != (size + 7) / 8) ppy_fatal("ppy: a block was freed twice, or with the wrong size");
+  header->size = 0;
+  if (size > 4096) return free(header);
+  memset(header + 1, 0, size < 8 ? size : 8);
+  if (size > 8) memset((char *)(header + 1) + 8, 0xd8, size - 8);
+  free(quarantine[next]);
+  quarantine[next] = header;
+  next = (next + 1) % QUARANTINE;
+}
+
+void ppy_check_alive(ppy_value object) {
+  if (!object || PPY_HEAD(object)->count == 0) ppy_fatal("ppy: an object was used after it was freed");
+}
+
+int64_t ppy_report_leaks(void) {
+  int64_t leaked = 0;
+  for (int pool = 0; pool < 2; pool++) {
+    for (large *header = large_blocks[pool].next; header != &large_blocks[pool]; header = header->next) {
+      if (!header->is_object || ++leaked > 10) continue;
+      ppy_value object = (ppy_value)(header + 1);
+      ppy_value text = ppy_is_exactly(object, PPY_CLASS_str) ? object : PPY_EMPTY_STR;
+      fprintf(stderr, "ppy: leaked a %s with a count of %u %.40s\n", PPY_AS(ppy_str, ppy_class_of(object)->name)->data,
+              PPY_HEAD(object)->count, PPY_AS(ppy_str, text)->data);
+    }
+  }
+  return leaked;
+}
+
+#else
+
+static page *take_page(void) {
+  static char *chunk, *chunk_end;
+  page *p = spare_pages;
+  if (p) {
+    spare_pages = p->next;
+    return p;
+  }
+  if (chunk == chunk_end) {
+    size_t size = chunk ? LATER_CHUNK : FIRST_CHUNK;
+    if (!(chunk = ppy_map_pages(size))) ppy_fatal("MemoryError");
+    chunk_end = chunk + size;
+  }
+  chunk += PAGE_SIZE;
+  return (page *)(chunk - PAGE_SIZE);
+}
+
+void *ppy_alloc_slow(int pool, size_t size) {
+  if (size > PPY_MAX_POOLED_SIZE) return alloc_large(pool, size);
+  size_t size_class = (size + 7) / 8;
+  page *p = take_page();
+  *p = (page){pages[pool], size_class * 8, 0};
+  pages[pool] = p;
+  note_growth(PAGE_SIZE);
+  char *first = first_block(p), *last = first + (block_count(p) - 1) * p->block_size;
+  for (char *block = first; block < last; block += p->block_size) *(void **)block = block + p->block_size;
+  *(void **)last = NULL;
+  ppy_free_lists[pool][size_class] = *(void **)first;
+  return first;
+}
+
+static void free_large(large *header, size_t size) { free(header); }
+
+#endif
+
+void ppy_free_slow(int pool, void *block, size_t size) {
+  bytes_held -= size < bytes_held ? size : bytes_held;
+  if (!has_header(pool)) return free(block);
+  large *header = (large *)block - 1;
+  header->previous->next = header->next;
+  header->next->previous = header->previous;
+  free_large(header, size);
+}
+
+void *ppy_resize(void *block, size_t old_size, size_t new_size) {
+  if (!has_header(PPY_PLAIN_POOL) && old_size > PPY_MAX_POOLED_SIZE && new_size > PPY_MAX_POOLED_SIZE) {
+    void *moved = new_size <= (size_t)PPY_SMALL_MAX ? realloc(block, new_size) : NULL;
+    if (!moved) return (void *)ppy_raise_no_memory();
+    note_growth(new_size - old_size);
+    return moved;
+  }
+  void *moved = ppy_alloc(new_size);
+  if (moved && old_size) {
+    memcpy(moved, block, old_size < new_size ? old_size : new_size);
+#ifdef PPY_CHECKED
+    ((large *)moved - 1)->is_object = ((large *)block - 1)->is_object;
+#endif
+    ppy_free(block, old_size);
+  }
+  return moved;
+}
+
+// During a walk, a free traced block starts with zero, which no object does.
+void ppy_begin_heap_walk(void) {
+  for (size_t size_class = 1; size_class < PPY_SIZE_CLASSES; size_class++) {
+    void **list = &ppy_free_lists[PPY_TRACED_POOL][size_class];
+    for (void **block; (block = *list); *block = NULL) *list = *block;
+  }
+}
+
+void ppy_walk_heap(ppy_visitor visit) {
+  for (page *p = pages[PPY_TRACED_POOL]; p; p = p->next) {
+    char *block = first_block(p);
+    for (size_t left = block_count(p); left; left--, block += p->block_size) {
+      if (*(void **)block) visit((ppy_value)block);
+    }
+  }
+  large *ring = &large_blocks[PPY_TRACED_POOL];
+  for (large *header = ring->previous; header != ring; header = header->previous) visit((ppy_value)(header + 1));
+}
+
+// The lists come back in the order of addresses, which keeps new objects together.
+void ppy_end_heap_walk(void) {
+  for (page *p = pages[PPY_TRACED_POOL]; p; p = p->next) {
+    for (size_t i = block_count(p); i--;) {
+      char *block = first_block(p) + i * p->block_size;
+      if (!*(void **)block) ppy_free_traced(block, p->block_size);
+    }
+  }
+}
+
+static bool is_empty(const page *p) { return p->free_count == block_count(p); }
+
+// Returns the bytes that stay in the pool's free lists.
+static size_t reclaim_pages(int pool) {
+  size_t still_free = 0;
+  for (size_t size_class = 1; size_class < PPY_SIZE_CLASSES; size_class++) {
+    void **link = &ppy_free_lists[pool][size_class];
+    for (void **block = *link; block; block = *block) page_of(block)->free_count++;
+    for (void **block = *link; block; block = *block) {
+      if (is_empty(page_of(block))) continue;
+      *link = block;
+      link = block;
+      still_free += size_class * 8;
+    }
+    *link = NULL;
+  }
+  for (page **link = &pages[pool], *p; (p = *link);) {
+    if (is_empty(p)) {
+      *link = p->next;
+      p->next = spare_pages;
+      spare_pages = p;
+      bytes_held -= PAGE_SIZE;
+    } else {
+      p->free_count = 0;
+      link = &p->next;
+    }
+  }
+  return still_free;
+}
+
+void ppy_tidy_heap(bool was_productive) {
+  size_t unused = reclaim_pages(PPY_PLAIN_POOL) + reclaim_pages(PPY_TRACED_POOL);
+  size_t live = bytes_held > unused ? bytes_held - unused : 0;
+  // A program that makes no cycles should seldom pay for looking.
+  size_t allowance = was_productive ? live : 3 * live;
+  cycle_threshold = bytes_held + (allowance > LEAST_CYCLE_THRESHOLD ? allowance : LEAST_CYCLE_THRESHOLD);
+}
+
+void ppy_retain_slowly(ppy_value v) { ppy_retain_nullable(v); }
+void ppy_release_slowly(ppy_value v) { ppy_release_nullable(v); }

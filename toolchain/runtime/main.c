@@ -1,0 +1,85 @@
+// The start and end of a program.
+#include "core.h"
+
+#include <stdlib.h>
+
+extern ppy_module ppy_module_builtins;
+
+int ppy_argc;
+char **ppy_argv;
+
+static ppy_module *main_module;
+
+// What _builtins.support.report returns for a KeyboardInterrupt.
+#define INTERRUPTED (-2)
+
+#ifdef PPY_CHECKED
+
+static void forget_module(ppy_module *module) {
+  for (int64_t i = 0; module->globals && i < ppy_tuple_length(module->names); i++) ppy_replace(&module->globals[i], PPY_NULL);
+  ppy_replace(&module->index, PPY_NULL);
+}
+
+static void forget_class(ppy_class *cls) {
+  ppy_value *parts[] = {&cls->qualified_name, &cls->bases, &cls->mro, &cls->members, &cls->declared_fields, &cls->fields, &cls->subclasses};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) ppy_replace(parts[i], PPY_NULL);
+  if (!ppy_is_static(cls->name)) ppy_replace(&cls->name, PPY_STR("dynamically named class"));
+}
+
+// Drops every root. What is left then has a count that is too high.
+static bool has_leaks(void) {
+  ppy_finalisers_stopped = true;
+  ppy_release(ppy_take_returned());
+  for (ppy_module *module = ppy_last_loaded; module; module = module->loaded_before) forget_module(module);
+  for (int64_t i = 0; ppy_functions_with_defaults && i < ppy_list_length(ppy_functions_with_defaults); i++) {
+    ppy_replace(&PPY_AS(ppy_function, ppy_list_item(ppy_functions_with_defaults, i))->defaults, PPY_NULL);
+  }
+  ppy_replace(&ppy_functions_with_defaults, PPY_NULL);
+  ppy_side_clear_all();
+  for (uint32_t id = 0; id < ppy_class_count; id++) {
+    if (ppy_classes[id]) forget_class(ppy_classes[id]);
+  }
+  ppy_collect_cycles();
+  return ppy_report_leaks();
+}
+
+#endif
+
+static void finalise_survivors(void) {
+  for (int64_t i = 0; i < ppy_tuple_length(main_module->names); i++) {
+    ppy_value global = main_module->globals[i];
+    if (!global || !ppy_is_pointer(global) || ppy_class_of(global)->flags & PPY_LIBRARY_CLASS) continue;
+    ppy_finalise(ppy_retain(global));
+    ppy_release(global);
+  }
+  if (ppy_finalisers_exist) ppy_finalise_all();
+}
+
+static int64_t status_from(ppy_value result) { return ppy_is_small(result) ? ppy_small_value(result) : 1; }
+
+static void run(void) {
+  ppy_import((ppy_value)&ppy_module_builtins);
+  if (ppy_failed()) ppy_fatal("ppy: the builtins did not load");
+  ppy_run_module(main_module, PPY_STR("__main__"));
+  ppy_value error = ppy_catch();
+  int64_t status = error ? status_from(PPY_SUPPORT("report", error)) : 0;
+  ppy_release_nullable(error);
+  ppy_replace(&ppy_pending, PPY_NULL);
+  finalise_survivors();
+  status = status_from(PPY_SUPPORT("finish", ppy_small(status)));
+#ifdef PPY_CHECKED
+  if (has_leaks()) status = 99;
+#endif
+  if (status == INTERRUPTED) ppy_die_of_interrupt();
+  exit(status);
+}
+
+int ppy_main(int argc, char **argv, ppy_module *module, uint32_t numbered_classes) {
+  ppy_argc = argc;
+  ppy_argv = argv;
+  main_module = module;
+  ppy_catch_interrupts();
+  ppy_start_classes(numbered_classes);
+  ppy_run_on_own_stack(run);
+  return 1;
+}

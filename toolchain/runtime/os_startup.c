@@ -1,0 +1,67 @@
+// What the core needs from the operating system: memory, a stack and signals.
+#include "core.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+#define LARGEST_STACK ((size_t)8 << 30)
+
+static char *map(size_t size) {
+  char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return start == MAP_FAILED ? NULL : start;
+}
+
+// The result is aligned to the size, which is a power of two.
+void *ppy_map_pages(size_t size) {
+  char *start = map(2 * size);
+  if (!start) return NULL;
+  char *aligned = start + (-(size_t)start & (size - 1));
+  if (aligned > start) munmap(start, aligned - start);
+  munmap(aligned + size, start + size - aligned);
+#ifdef MADV_HUGEPAGE
+  if (size >= HUGE_PAGE) madvise(aligned, size, MADV_HUGEPAGE);
+#endif
+  return aligned;
+}
+
+// The recursion limit can then be raised at any time: pages cost nothing until they are touched.
+void ppy_run_on_own_stack(void (*body)(void)) {
+  size_t size = LARGEST_STACK;
+  char *bottom;
+  while (!(bottom = map(size))) {
+    if ((size /= 8) < HUGE_PAGE) ppy_fatal("MemoryError");
+  }
+#ifdef MADV_NOHUGEPAGE
+  madvise(bottom, size, MADV_NOHUGEPAGE);
+#endif
+  ppy_set_stack(bottom + size, size);
+#if defined(__x86_64__)
+  __asm__ volatile("mov %0, %%rsp\n call *%1" : : "r"(bottom + size), "r"(body) : "memory");
+#else
+  __asm__ volatile("mov sp, %0\n blr %1" : : "r"(bottom + size), "r"(body) : "memory");
+#endif
+  __builtin_unreachable();
+}
+
+static void on_interrupt(int number) { ppy_request(PPY_WANT_KEYBOARD_INTERRUPT); }
+
+void ppy_catch_interrupts(void) {
+  struct sigaction action = {.sa_handler = on_interrupt}, inherited;
+  sigaction(SIGINT, NULL, &inherited);
+  if (inherited.sa_handler != SIG_IGN) sigaction(SIGINT, &action, NULL);
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+}
+
+void ppy_die_of_interrupt(void) {
+  signal(SIGINT, SIG_DFL);
+  raise(SIGINT);
+}
+
+void ppy_fatal(const char *message) {
+  fprintf(stderr, "%s\n", message);
+  abort();
+}
