@@ -105,3 +105,13 @@ ppy_value ppy_zip_dict(ppy_value keys, ppy_value values) {
 ppy_value ppy_match_name(ppy_value cls, int64_t index, int64_t count) {
   return PPY_SUPPORT("match_name", cls, ppy_small(index), ppy_small(count));
 }
+
+ppy_value ppy_next(ppy_value iterator) {
+  const ppy_class *cls = ppy_class_of(iterator);
+  // StopIteration can carry a value, except from a Stepper.
+  if (cls->slots[PPY_SLOT_next] && !cls->slots[PPY_SLOT_step]) return ppy_call_slot1(cls->slots[PPY_SLOT_next], iterator);
+  ppy_value item = ppy_step(iterator);
+  if (item != PPY_DONE) return item;
+  ppy_throw(PPY_NATIVE_CLASS(StopIteration), PPY_MISSING);
+  return PPY_NULL;
+}

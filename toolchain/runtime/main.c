@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-extern ppy_module ppy_module_builtins;
+
 
 int ppy_argc;
 char **ppy_argv;
@@ -59,6 +59,7 @@ static int64_t status_from(ppy_value result) { return ppy_is_small(result) ? ppy
 
 static void run(void) {
   ppy_import((ppy_value)&ppy_module_builtins);
+  if (!ppy_failed()) ppy_import((ppy_value)&ppy_module__0builtins_1support);
   if (ppy_failed()) ppy_fatal("ppy: the builtins did not load");
   ppy_run_module(main_module, PPY_STR("__main__"));
   ppy_value error = ppy_catch();

@@ -1,9 +1,6 @@
 // Importing modules, and reaching their globals by name.
 #include "core.h"
 
-// The symbols that emitted C gives builtins and _builtins.support.
-extern ppy_module ppy_module_builtins, ppy_module__0builtins_1support;
-
 ppy_module *ppy_last_loaded;
 
 ppy_value *ppy_module_slot(ppy_module *module, ppy_value name) {

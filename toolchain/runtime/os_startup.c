@@ -1,6 +1,7 @@
 // What the core needs from the operating system: memory, a stack and signals.
 #include "core.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,4 +65,14 @@ void ppy_die_of_interrupt(void) {
 void ppy_fatal(const char *message) {
   fprintf(stderr, "%s\n", message);
   abort();
+}
+
+// Which subclass of OSError an errno value has; see _builtins/exceptions.ppy.
+int64_t ppy_errno_kind(int64_t number) {
+  static const int numbers[][3] = {{0}, {EAGAIN, EALREADY, EINPROGRESS}, {ECHILD}, {EPIPE, ESHUTDOWN}, {ECONNABORTED}, {ECONNREFUSED},
+                                   {ECONNRESET}, {EEXIST}, {ENOENT}, {EINTR}, {EISDIR}, {ENOTDIR}, {EACCES, EPERM}, {ESRCH}, {ETIMEDOUT}};
+  for (size_t kind = 0; kind < sizeof numbers / sizeof *numbers; kind++) {
+    if (number == numbers[kind][0] || number == numbers[kind][1] || number == numbers[kind][2]) return kind;
+  }
+  return 0;
 }
