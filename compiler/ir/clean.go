@@ -215,7 +215,7 @@ func (f *Func) joinBlocks() (changed bool) {
 			for _, v := range next.Values {
 				b.Append(v)
 			}
-			next.Values, next.Preds = nil, nil
+			next.Values, next.Preds, b.Warm = nil, nil, b.Warm || next.Warm
 			next.MoveEnd(b)
 			changed = true
 		}

@@ -163,6 +163,8 @@ type Block struct {
 	ID           int32
 	Kind         BlockKind
 	Expect       Expectation
+	// Warm marks a block that is worth inline code although a cold edge leads to it.
+	Warm bool
 	Values       []*Value
 	Control      *Value
 	Succs, Preds []*Block

@@ -137,7 +137,7 @@ var (
 	MakeFunction = define(Op{Name: "make_function", Result: Word, Effect: Allocates, Class: "function", Takes: takesAll})
 	SetDefaults  = define(Op{Name: "set_defaults", Effect: Stores, Takes: 2})
 	Default      = define(Op{Name: "default", Result: Word, Ownership: HeldFast})                 // function, raw index
-	Capture      = define(Op{Name: "capture", Result: Word, Ownership: HeldFast, Nullable: true}) // function, raw index
+	Capture      = define(Op{Name: "capture", Result: Word, Ownership: HeldFast}) // function, raw index
 	// Call(callee, names, arguments...), where names is null or a tuple that names the last arguments.
 	Call  = generic("call", Word).spreadFrom(2)
 	Apply = generic("apply", Word) // callee, tuple, dict or None
@@ -170,7 +170,8 @@ const (
 var (
 	// MakeGenerator(arguments...) makes a suspended run of the body with the symbol Name.
 	MakeGenerator = define(Op{Name: "make_generator", Result: Word, Effect: Allocates, Takes: takesAll})
-	// Yield gives what is sent in, or raises what is thrown in.
+	// Yield gives what is sent in, or raises what is thrown in. Once references are counted, its
+	// further arguments are the values to save, of which the first Int are owned.
 	Yield           = define(Op{Name: "yield", Result: Word, Effect: Calls, Fails: true, Takes: 1})
 	GeneratorFailed = define(Op{Name: "generator_failed", Effect: Calls})
 	// Send(iterator, value) and Forward(iterator, exception) give the next item, or DONE with the
@@ -236,6 +237,17 @@ var (
 	// ExpectSubclass says the same of the instances of its argument.
 	ExpectSubclass = define(Op{Name: "expect_subclass", Effect: Adds, Fails: true})
 	ExpectLayout   = define(Op{Name: "expect_layout", Effect: Adds, Fails: true})
+)
+
+// What is left of a generic operation once its special method has been called directly.
+var (
+	// Declined goes on after __Name__ has returned NotImplemented. Int is 1 for an in-place operator.
+	Declined = generic("declined", Word)
+	CompareDeclined = generic("compare_declined", Word)
+	BoolResult = generic("bool_result", RawBool)
+	LenResult = generic("len_result", RawInt)
+	CheckIterator = define(Op{Name: "check_iterator", Effect: Adds, Fails: true})
+	GeneratorStep = generic("generator_step", Word)
 )
 
 // Comparison is the third argument of Compare.
@@ -316,10 +328,9 @@ var (
 	Identical = computes("identical", RawBool)
 	Not       = computes("not", RawBool)
 	IsSmall   = computes("is_small", RawBool)
-	IsFloat   = computes("is_exact_float", RawBool)
-	IsBool    = computes("is_bool", RawBool)
 	IsClass   = computes("is_class", RawBool) // exactly one of the classes with the symbols Names
-	// IsDerived(value, class) is isinstance for a class without __instancecheck__.
+	// IsDerived(value, class) is isinstance for a class without __instancecheck__. Int is 1 if
+	// the classes that the optimiser numbered are known to fail.
 	IsDerived = computes("is_derived", RawBool)
 
 	BoxBool    = computes("bool", Word).giving("bool")

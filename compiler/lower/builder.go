@@ -95,9 +95,11 @@ func (b *builder) callMethod(receiver *ir.Value, name string, args ...*ir.Value)
 	return b.op(ir.CallMethod, append([]*ir.Value{b.Const(ir.Missing), b.Str(name), b.Const(ir.Null), receiver}, args...)...)
 }
 
+const supportModule = "_builtins.support"
+
 // support calls a function of the library that stands for a piece of syntax.
 func (b *builder) support(name string, args ...*ir.Value) *ir.Value {
-	return b.callWith(b.attribute(b.moduleValue("_builtins.support"), name), args...)
+	return b.callWith(b.attribute(b.moduleValue(supportModule), name), args...)
 }
 
 func (b *builder) moduleValue(name string) *ir.Value {

@@ -65,6 +65,9 @@ func Module(src Source) (*ir.Module, []diag.Diagnostic) {
 	if parent := parentOf(l.Name); parent != "" && l.Library {
 		l.module.Imports = append(l.module.Imports, parent)
 	}
+	if l.Name == "builtins" && l.Library {
+		l.module.Imports = append(l.module.Imports, supportModule)
+	}
 	l.body()
 	slices.Sort(l.module.Imports)
 	l.module.Imports = slices.Compact(l.module.Imports)

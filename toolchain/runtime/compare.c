@@ -23,16 +23,25 @@ static ppy_value attempt(ppy_value self, ppy_value other, int comparison) {
   return method ? ppy_call_slot2(method, self, other) : PPY_NOT_IMPLEMENTED;
 }
 
-static ppy_value compare_by_methods(ppy_value left, ppy_value right, int comparison) {
+static const int mirrored[] = {PPY_GT, PPY_GE, PPY_EQ, PPY_NE, PPY_LT, PPY_LE};
+
+static ppy_value compare_by_default(ppy_value left, ppy_value right, int comparison) {
   static const char *const symbols[] = {"<", "<=", "==", "!=", ">", ">="};
-  static const int mirrored[] = {PPY_GT, PPY_GE, PPY_EQ, PPY_NE, PPY_LT, PPY_LE};
+  if (comparison == PPY_EQ || comparison == PPY_NE) return ppy_bool((left == right) == (comparison == PPY_EQ));
+  return ppy_raise(PPY_CLASS_TypeError, "'%s' not supported between instances of '%T' and '%T'", symbols[comparison], left, right);
+}
+
+ppy_value ppy_compare_declined(ppy_value left, ppy_value right, int64_t comparison) {
+  ppy_value result = attempt(right, left, mirrored[comparison]);
+  return result == PPY_NOT_IMPLEMENTED ? compare_by_default(left, right, comparison) : result;
+}
+
+static ppy_value compare_by_methods(ppy_value left, ppy_value right, int comparison) {
   bool right_first = ppy_type(left) != ppy_type(right) && ppy_is_derived(right, ppy_type(left));
   ppy_value result = right_first ? attempt(right, left, mirrored[comparison]) : PPY_NOT_IMPLEMENTED;
   if (result == PPY_NOT_IMPLEMENTED) result = attempt(left, right, comparison);
-  if (result == PPY_NOT_IMPLEMENTED && !right_first) result = attempt(right, left, mirrored[comparison]);
   if (result != PPY_NOT_IMPLEMENTED) return result;
-  if (comparison == PPY_EQ || comparison == PPY_NE) return ppy_bool((left == right) == (comparison == PPY_EQ));
-  return ppy_raise(PPY_CLASS_TypeError, "'%s' not supported between instances of '%T' and '%T'", symbols[comparison], left, right);
+  return right_first ? compare_by_default(left, right, comparison) : ppy_compare_declined(left, right, comparison);
 }
 
 ppy_value ppy_compare(ppy_value left, ppy_value right, int64_t comparison) {
@@ -53,6 +62,12 @@ int ppy_compare_truth(ppy_value left, ppy_value right, int64_t comparison) {
   return holds == UNDECIDED ? truth_of_result(compare_by_methods(left, right, comparison)) : holds;
 }
 
+int ppy_bool_result(ppy_value result) {
+  if (ppy_is_bool(result)) return result == PPY_TRUE;
+  ppy_raise(PPY_CLASS_TypeError, "__bool__ should return bool, returned %T", result);
+  return -1;
+}
+
 int ppy_truth(ppy_value v) {
   if (ppy_is_small(v)) return v != ppy_small(0);
   if (v == PPY_NONE || ppy_is_bool(v)) return v == PPY_TRUE;
@@ -60,10 +75,9 @@ int ppy_truth(ppy_value v) {
   if (cls->id >= PPY_CLASS_str && cls->id <= PPY_CLASS_frozenset) return PPY_AS(ppy_tuple, v)->length != 0;
   if (cls->slots[PPY_SLOT_bool]) {
     ppy_value result = ppy_call_slot1(cls->slots[PPY_SLOT_bool], v);
-    if (ppy_is_bool(result)) return result == PPY_TRUE;
-    if (result) ppy_raise(PPY_CLASS_TypeError, "__bool__ should return bool, returned %T", result);
+    int truth = result ? ppy_bool_result(result) : -1;
     ppy_release_nullable(result);
-    return -1;
+    return truth;
   }
   if (!cls->slots[PPY_SLOT_len]) return 1;
   int64_t length = ppy_len(v);

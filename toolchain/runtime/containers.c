@@ -1,22 +1,28 @@
 // The generic operations on containers and iterators.
 #include "core.h"
 
+int64_t ppy_len_result(ppy_value result) {
+  ppy_value n = ppy_index(result);
+  if (!n) return -1;
+  if (ppy_is_small(n) && ppy_small_value(n) >= 0) return ppy_small_value(n);
+  if (ppy_is_small(n) || PPY_AS(ppy_bigint, n)->size < 0) {
+    ppy_raise(PPY_CLASS_ValueError, "__len__() should return >= 0");
+  } else {
+    ppy_raise(PPY_CLASS_OverflowError, "cannot fit 'int' into an index-sized integer");
+  }
+  ppy_release(n);
+  return -1;
+}
+
 int64_t ppy_len(ppy_value v) {
   const ppy_class *cls = ppy_class_of(v);
   // Every native container starts with its length.
   if (cls->id >= PPY_CLASS_str && cls->id <= PPY_CLASS_frozenset) return PPY_AS(ppy_tuple, v)->length;
   ppy_value method = cls->slots[PPY_SLOT_len];
   ppy_value result = method ? ppy_call_slot1(method, v) : ppy_raise(PPY_CLASS_TypeError, "object of type '%T' has no len()", v);
-  if (result && !ppy_is_small(result)) ppy_replace(&result, ppy_index(result));
-  if (!result) return -1;
-  if (ppy_is_small(result) && ppy_small_value(result) >= 0) return ppy_small_value(result);
-  if (ppy_is_small(result) || PPY_AS(ppy_bigint, result)->size < 0) {
-    ppy_raise(PPY_CLASS_ValueError, "__len__() should return >= 0");
-  } else {
-    ppy_raise(PPY_CLASS_OverflowError, "cannot fit 'int' into an index-sized integer");
-  }
-  ppy_release(result);
-  return -1;
+  int64_t length = result ? ppy_len_result(result) : -1;
+  ppy_release_nullable(result);
+  return length;
 }
 
 static bool is_list_position(ppy_value container, ppy_value key) {
@@ -64,14 +70,17 @@ int ppy_contains(ppy_value container, ppy_value item) {
   return truth;
 }
 
+void ppy_check_iterator(ppy_value result) {
+  if (!ppy_class_of(result)->slots[PPY_SLOT_next]) ppy_raise(PPY_CLASS_TypeError, "iter() returned non-iterator of type '%T'", result);
+}
+
 ppy_value ppy_iter(ppy_value iterable) {
   const ppy_class *cls = ppy_class_of(iterable);
   if (!is_iterable(cls)) return ppy_raise(PPY_CLASS_TypeError, "'%T' object is not iterable", iterable);
   if (!cls->slots[PPY_SLOT_iter]) return PPY_SUPPORT("SequenceIterator", iterable);
   ppy_value iterator = ppy_call_slot1(cls->slots[PPY_SLOT_iter], iterable);
-  if (iterator && !ppy_class_of(iterator)->slots[PPY_SLOT_next]) {
-    ppy_replace(&iterator, ppy_raise(PPY_CLASS_TypeError, "iter() returned non-iterator of type '%T'", iterator));
-  }
+  if (iterator) ppy_check_iterator(iterator);
+  if (ppy_failed()) ppy_replace(&iterator, PPY_NULL);
   return iterator;
 }
 

@@ -3,6 +3,8 @@
 
 #include "ppy.h"
 
+#include <stddef.h>
+
 #define PPY_CLASS(v) PPY_AS(ppy_class, v)
 #define PPY_ITEMS(tuple) (PPY_AS(ppy_tuple, tuple)->items)
 #define PPY_EMPTY_TUPLE ((ppy_value)&ppy_empty_tuple)
@@ -117,7 +119,6 @@ ppy_value ppy_method_new(ppy_value function, ppy_value self);
 
 // generator.c
 extern const ppy_layout ppy_generator_layout;
-ppy_value ppy_generator_step(ppy_value generator);
 void ppy_generator_drop_frame(ppy_generator *self);
 
 // module.c

@@ -49,6 +49,9 @@ ppy_value ppy_send(ppy_value iterator, ppy_value sent);
 ppy_value ppy_forward(ppy_value iterator, ppy_value exception);
 ppy_value ppy_take_returned(void);
 
+// ppy_step of an exact generator.
+ppy_value ppy_generator_step(ppy_value generator);
+
 ppy_value ppy_delegate(ppy_value iterable);
 ppy_value ppy_awaitable(ppy_value v);
 ppy_value ppy_async_item(ppy_value item);

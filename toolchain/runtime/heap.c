@@ -234,3 +234,4 @@ void ppy_tidy_heap(bool was_productive) {
 
 void ppy_retain_slowly(ppy_value v) { ppy_retain_nullable(v); }
 void ppy_release_slowly(ppy_value v) { ppy_release_nullable(v); }
+void ppy_replace_slowly(ppy_value *slot, ppy_value owned) { ppy_replace(slot, owned); }

@@ -116,6 +116,7 @@ PPY_INLINE void ppy_replace(ppy_value *slot, ppy_value owned) {
 // The same out of line, for code that is cold or not optimised. They take PPY_NULL too.
 void ppy_retain_slowly(ppy_value v);
 void ppy_release_slowly(ppy_value v);
+void ppy_replace_slowly(ppy_value *slot, ppy_value owned);
 
 // Runs the cycle pass, and returns the number of objects that it freed.
 int64_t ppy_collect_cycles(void);

@@ -49,6 +49,11 @@ static __attribute__((noinline)) ppy_value dispatch(ppy_value left, ppy_value ri
   return result == PPY_NOT_IMPLEMENTED ? refuse(left, right, slot, in_place) : result;
 }
 
+ppy_value ppy_declined(ppy_value left, ppy_value right, int slot, bool in_place) {
+  ppy_value result = ppy_type(left) == ppy_type(right) ? PPY_NOT_IMPLEMENTED : attempt(ppy_class_of(right)->slots[slot + REFLECTED], right, left);
+  return result == PPY_NOT_IMPLEMENTED ? refuse(left, right, slot, in_place) : result;
+}
+
 // Whether v is a float, or a small integer that one holds exactly.
 PPY_INLINE bool as_double(ppy_value v, double *d) {
   if (ppy_is_small(v)) {
@@ -69,13 +74,13 @@ PPY_INLINE bool as_double(ppy_value v, double *d) {
 #define BIT_PATH(name) \
   if (ppy_is_small(left & right)) return ppy_small_##name(left, right);
 
-#define OPERATOR(name, paths)                                                                 \
+#define OPERATOR(name, ...)                                                                   \
   PPY_INLINE ppy_value apply_##name(ppy_value left, ppy_value right, bool in_place) {         \
-    paths return dispatch(left, right, PPY_SLOT_##name, in_place);                            \
+    __VA_ARGS__ return dispatch(left, right, PPY_SLOT_##name, in_place);                      \
   }                                                                                           \
   ppy_value ppy_##name(ppy_value left, ppy_value right) { return apply_##name(left, right, false); }
-#define OPERATORS(name, paths) \
-  OPERATOR(name, paths) ppy_value ppy_i##name(ppy_value left, ppy_value right) { return apply_##name(left, right, true); }
+#define OPERATORS(name, ...) \
+  OPERATOR(name, __VA_ARGS__) ppy_value ppy_i##name(ppy_value left, ppy_value right) { return apply_##name(left, right, true); }
 
 OPERATOR(add, SMALL_PATH(add) FLOAT_PATH(add, true) INT_PATH(add))
 OPERATORS(sub, SMALL_PATH(sub) FLOAT_PATH(sub, true) INT_PATH(sub))

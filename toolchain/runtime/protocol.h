@@ -11,6 +11,8 @@ int64_t ppy_hash(ppy_value v);
 
 // The operator, with whatever it returns.
 ppy_value ppy_compare(ppy_value left, ppy_value right, int64_t comparison);
+// Goes on after the left operand's method has returned NotImplemented.
+ppy_value ppy_compare_declined(ppy_value left, ppy_value right, int64_t comparison);
 // The truth of the operator's result.
 int ppy_compare_truth(ppy_value left, ppy_value right, int64_t comparison);
 // As containers compare: "left is right or left == right".
@@ -43,6 +45,11 @@ ppy_value ppy_iter(ppy_value iterable);
 ppy_value ppy_step(ppy_value iterator);
 // A tuple of exactly `before + after` items, with a list between them if `after` is not negative.
 ppy_value ppy_unpack(ppy_value iterable, int64_t before, int64_t after);
+
+// These check what a special method returned, and give it as the operation's result.
+int ppy_bool_result(ppy_value result);
+int64_t ppy_len_result(ppy_value result);
+void ppy_check_iterator(ppy_value result);
 
 int ppy_isinstance(ppy_value v, ppy_value classes);
 int ppy_issubclass(ppy_value cls, ppy_value classes);

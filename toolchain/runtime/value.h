@@ -22,6 +22,11 @@ typedef __SIZE_TYPE__ size_t;
 #define PPY_COLD __attribute__((cold, noinline))
 #define PPY_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PPY_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#ifdef __clang__
+#define PPY_UNOPTIMISED __attribute__((optnone, noinline))
+#else
+#define PPY_UNOPTIMISED __attribute__((optimize("O0")))
+#endif
 // A constant that several objects define, of which the linker keeps one.
 #define PPY_SHARED __attribute__((weak, aligned(8)))
 

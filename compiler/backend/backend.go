@@ -1,0 +1,134 @@
+// Package backend takes IR to C, by way of the optimiser or not.
+//
+// The library is always optimised, a module at a time, with no knowledge of its users. Users'
+// code is either compiled a target at a time as it stands, or optimised as a whole with the
+// library in view. Both link against the same objects of the library.
+package backend
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"rules_ppy/compiler/emitc"
+	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/opt"
+)
+
+// Loader gives the IR of a module of the library.
+type Loader func(module string) (*ir.Module, error)
+
+// Unoptimised returns the C of one target's modules. It changes them.
+func Unoptimised(modules []*ir.Module) (text []byte, err error) {
+	defer catch(&err)
+	var funcs []*ir.Func
+	for _, m := range modules {
+		for _, f := range m.Funcs {
+			funcs = append(funcs, opt.Unoptimised(f))
+		}
+	}
+	return emitc.NewProgram(modules).Unit(modules, funcs), nil
+}
+
+// Entry returns the C that starts an unoptimised program.
+func Entry(mainModule string) []byte { return emitc.Entry(mainModule, 0) }
+
+// Library returns the C of one module of the library.
+func Library(module string, load Loader) (text []byte, err error) {
+	defer catch(&err)
+	m, err := load(module)
+	if err != nil {
+		return nil, err
+	}
+	own := []*ir.Module{m}
+	program, funcs, err := optimise(own, load)
+	if err != nil {
+		return nil, err
+	}
+	return program.Unit(own, funcs), nil
+}
+
+// Program returns the C of all the users' modules of a binary, in that many files.
+func Program(modules []*ir.Module, mainModule string, load Loader, shards int) (texts [][]byte, err error) {
+	defer catch(&err)
+	modules = slices.SortedFunc(slices.Values(modules), byName)
+	program, funcs, err := optimise(modules, load)
+	if err != nil {
+		return nil, err
+	}
+	for i, share := range distribute(funcs, shards) {
+		if i == 0 {
+			texts = append(texts, append(program.Unit(modules, share), emitc.Entry(mainModule, len(program.ClassNumbers))...))
+		} else {
+			texts = append(texts, program.Unit(nil, share))
+		}
+	}
+	return texts, nil
+}
+
+func byName(a, b *ir.Module) int { return cmp.Compare(a.Name, b.Name) }
+
+func optimise(modules []*ir.Module, load Loader) (*emitc.Program, []*ir.Func, error) {
+	all, err := withImports(modules, load)
+	if err != nil {
+		return nil, nil, err
+	}
+	optimiser := opt.NewProgram(all)
+	var funcs []*ir.Func
+	for _, m := range modules {
+		for _, f := range m.Funcs {
+			funcs = append(funcs, optimiser.Optimised(f))
+		}
+	}
+	program := emitc.NewProgram(all)
+	program.Optimised, program.ClassNumbers = true, optimiser.ClassNumbers
+	return program, funcs, nil
+}
+
+// withImports adds the modules of the library that some modules need.
+func withImports(modules []*ir.Module, load Loader) ([]*ir.Module, error) {
+	all, seen := slices.Clone(modules), map[string]bool{}
+	for _, m := range modules {
+		seen[m.Name] = true
+		for i, c := range m.Name { // a user's package may have no module
+			if c == '.' && !m.Library {
+				seen[m.Name[:i]] = true
+			}
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		for _, name := range append([]string{"builtins"}, all[i].Imports...) {
+			if seen[name] {
+				continue
+			}
+			m, err := load(name)
+			if err != nil {
+				return nil, fmt.Errorf("%s imports %s: %w", all[i].Name, name, err)
+			}
+			all, seen[name] = append(all, m), true
+		}
+	}
+	return slices.SortedFunc(slices.Values(all), byName), nil
+}
+
+// distribute splits functions into shares that take the C compiler about equally long.
+func distribute(funcs []*ir.Func, count int) [][]*ir.Func {
+	sizes := map[*ir.Func]int{}
+	for _, f := range funcs {
+		sizes[f] = f.Size()
+	}
+	slices.SortStableFunc(funcs, func(a, b *ir.Func) int { return sizes[b] - sizes[a] })
+	shares, loads := make([][]*ir.Func, count), make([]int, count)
+	for _, f := range funcs {
+		lightest := slices.Index(loads, slices.Min(loads))
+		shares[lightest], loads[lightest] = append(shares[lightest], f), loads[lightest]+sizes[f]
+	}
+	return shares
+}
+
+func catch(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("%v\n%s", fault, debug.Stack())
+	}
+}

@@ -1,0 +1,113 @@
+// Package emitc writes IR, with its references counted, as C.
+//
+// The C includes only the runtime's header. Users' names and text reach it only as escaped
+// literals and mangled symbols. Modules refer to each other by symbol, so any split of a program
+// into units links.
+package emitc
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"rules_ppy/compiler/ir"
+)
+
+// Program is what the units of one build share.
+type Program struct {
+	Optimised bool
+	// ClassNumbers counts from zero the classes whose ids are constants.
+	ClassNumbers map[string]int
+
+	globals map[string]int
+	funcs   map[string]*ir.Func
+}
+
+// NewProgram indexes the modules whose globals and functions emitted code may name.
+func NewProgram(modules []*ir.Module) *Program {
+	p := &Program{globals: map[string]int{}, funcs: map[string]*ir.Func{}}
+	for _, m := range modules {
+		for i, global := range m.Globals {
+			p.globals[ir.Qualify(m.Name, global.Name)] = i
+		}
+		for _, f := range m.Funcs {
+			p.funcs[f.Symbol] = f
+		}
+	}
+	return p
+}
+
+// unit is one C file being written.
+type unit struct {
+	*Program
+	declarations, code bytes.Buffer
+	declared           map[string]bool
+	constants          map[*ir.Constant]string
+	locations          map[ir.Site]string
+}
+
+// Unit returns a C file that defines the data of some modules and the code of some functions.
+func (p *Program) Unit(modules []*ir.Module, funcs []*ir.Func) []byte {
+	u := &unit{Program: p, declared: map[string]bool{}, constants: map[*ir.Constant]string{}, locations: map[ir.Site]string{}}
+	u.declarations.WriteString("#include \"ppy.h\"\n")
+	for _, m := range modules {
+		u.module(m)
+	}
+	for _, m := range modules {
+		u.namespacePackages(m)
+	}
+	for _, f := range funcs {
+		u.function(f)
+	}
+	return append(u.declarations.Bytes(), u.code.Bytes()...)
+}
+
+// Entry returns the C function main, which runs a module. It may follow a unit or stand alone.
+func Entry(module string, numberedClasses int) []byte {
+	return fmt.Appendf(nil, `#include "ppy.h"
+extern ppy_module ppy_module_%[1]s;
+int main(int argc, char **argv) { return ppy_main(argc, argv, &ppy_module_%[1]s, %d); }
+`, mangle(module), numberedClasses)
+}
+
+// declare writes a declaration of a symbol the first time that it is used.
+func (u *unit) declare(symbol, format string, args ...any) string {
+	if !u.declared[symbol] {
+		u.declared[symbol] = true
+		fmt.Fprintf(&u.declarations, strings.ReplaceAll(format, "@", symbol)+"\n", args...)
+	}
+	return symbol
+}
+
+func (u *unit) printf(format string, args ...any) { fmt.Fprintf(&u.code, format, args...) }
+
+// mangle makes distinct identifiers of distinct names.
+func mangle(name string) string {
+	var text strings.Builder
+	for _, c := range []byte(name) {
+		switch i := strings.IndexByte("_.:<>#", c); {
+		case i >= 0:
+			text.WriteString([]string{"_0", "_1", "_2", "_3", "_4", "_5"}[i])
+		case 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9':
+			text.WriteByte(c)
+		default:
+			fmt.Fprintf(&text, "_x%02x", c)
+		}
+	}
+	return text.String()
+}
+
+// quote returns a C string literal of the bytes.
+func quote(text string) string {
+	var literal strings.Builder
+	literal.WriteByte('"')
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' {
+			fmt.Fprintf(&literal, "\\%03o", c)
+		} else {
+			literal.WriteByte(c)
+		}
+	}
+	literal.WriteByte('"')
+	return literal.String()
+}

@@ -1,0 +1,193 @@
+package opt
+
+import "rules_ppy/compiler/ir"
+
+// analysis is what is known of the values of a function that has been cleaned. It stays true of
+// those values while passes add blocks and values, of which it knows little.
+type analysis struct {
+	*Program
+	f          *ir.Func
+	dominators *ir.Dominators
+	blockCount int
+	// proven holds what each value certainly is, and likely what it is if no cold edge is taken.
+	proven, likely []valueType
+	// outcomes lists, for each value, the tests of it that have a known result somewhere.
+	outcomes [][]outcome
+	hot      []bool
+}
+
+// outcome says that a test has a result in all that a block dominates.
+type outcome struct {
+	block *ir.Block
+	test  *ir.Value
+	holds bool
+}
+
+// maxOutcomes bounds the work for one value in a very long function.
+const maxOutcomes = 48
+
+func (p *Program) analyse(f *ir.Func) *analysis {
+	a := &analysis{
+		Program: p, f: f, dominators: ir.NewDominators(f), blockCount: f.BlockCount(), hot: hotBlocks(f),
+		proven: make([]valueType, f.ValueCount()), outcomes: make([][]outcome, f.ValueCount()),
+	}
+	for _, b := range f.Blocks {
+		for i, succ := range b.Succs {
+			if len(succ.Preds) == 1 && (b.Kind == ir.If || b.Kind == ir.Check && i == 0 && b.Control.Op == ir.CheckBound) {
+				a.noteOutcome(outcome{succ, b.Control, i == 0})
+			}
+		}
+	}
+	a.solve(a.proven, a.resultType, func(phi *ir.Value, i int) valueType {
+		return a.typeOnEdge(phi.Args[i], phi.Block.Preds[i], phi.Block)
+	})
+	return a
+}
+
+func (a *analysis) noteOutcome(o outcome) {
+	note := func(v *ir.Value) {
+		if v.Op != ir.Const && len(a.outcomes[v.ID]) < maxOutcomes {
+			a.outcomes[v.ID] = append(a.outcomes[v.ID], o)
+		}
+	}
+	note(o.test)
+	switch o.test.Op {
+	case ir.Identical, ir.IsSmall, ir.IsClass, ir.CheckBound:
+		note(o.test.Args[0])
+	case ir.SmallCompare:
+		note(o.test.Args[0])
+		note(o.test.Args[1])
+	}
+}
+
+// solve finds the least types that the phis allow.
+func (a *analysis) solve(types []valueType, own func(*ir.Value) valueType, incoming func(phi *ir.Value, i int) valueType) {
+	var phis []*ir.Value
+	for v := range a.f.Values {
+		if v.Rep == ir.Word && v.Op == ir.Phi {
+			phis = append(phis, v)
+		} else if v.Rep == ir.Word {
+			types[v.ID] = own(v)
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, phi := range phis {
+			t := types[phi.ID]
+			for i := range phi.Args {
+				t = a.join(t, incoming(phi, i))
+			}
+			if t != types[phi.ID] {
+				types[phi.ID], changed = t, true
+			}
+		}
+	}
+}
+
+// resultType returns what an operation's result is, whatever its arguments are.
+func (p *Program) resultType(v *ir.Value) valueType {
+	t := anyType
+	switch op := v.Op; {
+	case op == ir.Const:
+		return p.constantType(v.Const)
+	case op.Class != "":
+		t = p.nativeType(op.Class)
+	case (op == ir.NewObject || op == ir.MakeTuple) && v.Args[0].Op == ir.Const:
+		t = p.typeNamed(v.Args[0].Const.Text)
+	case op == ir.MakeGenerator && p.functions[v.Name] != nil:
+		t = p.nativeType([...]string{"generator", "coroutine", "async_generator"}[p.functions[v.Name].source.Kind-ir.GeneratorBody])
+	case op == ir.MakeTuple || op == ir.MakeGenerator || op == ir.TypeOf || op == ir.Catch:
+		t = valueType{kinds: kObject}
+	case op == ir.ListItem:
+		t = t.without(kDone)
+	case op == ir.CallDirect:
+		t = p.functions[v.Name].result
+	case op == ir.Phi:
+		t.kinds |= kNull
+	}
+	if v.Op.Nullable {
+		t.kinds |= kNull
+	}
+	return t
+}
+
+func (a *analysis) isOld(v *ir.Value) bool { return v.Op != ir.Const && int(v.ID) < len(a.proven) }
+
+// typeAt returns what v certainly is in a block.
+func (a *analysis) typeAt(v *ir.Value, b *ir.Block) valueType {
+	if v = v.Source(); !a.isOld(v) {
+		return a.resultType(v)
+	}
+	return a.refined(a.proven[v.ID], v, b)
+}
+
+func (a *analysis) applies(o outcome, b *ir.Block) bool {
+	return int(b.ID) < a.blockCount && a.dominators.Dominates(o.block, b)
+}
+
+func (a *analysis) refined(t valueType, v *ir.Value, b *ir.Block) valueType {
+	for _, o := range a.outcomes[v.ID] {
+		if a.applies(o, b) {
+			t = a.narrow(t, o.test, o.holds)
+		}
+	}
+	return t
+}
+
+func (a *analysis) onEdge(t valueType, v *ir.Value, from, to *ir.Block) valueType {
+	if test := from.Control; from.Kind == ir.If && len(test.Args) > 0 && test.Args[0] == v {
+		return a.narrow(t, test, from.Succs[0] == to)
+	}
+	return t
+}
+
+func (a *analysis) typeOnEdge(v *ir.Value, from, to *ir.Block) valueType {
+	return a.onEdge(a.typeAt(v, from), v, from, to)
+}
+
+// passing returns the words of which a test of its first argument holds, if it is of that kind.
+func (p *Program) passing(test *ir.Value) (t valueType, isTypeTest bool) {
+	switch test.Op {
+	case ir.IsSmall:
+		return valueType{kinds: kSmall}, true
+	case ir.IsClass:
+		for _, symbol := range test.Names {
+			t = p.join(t, p.typeNamed(symbol))
+		}
+		return t, t.isPrecise()
+	case ir.Identical:
+		if other := test.Args[1].Source(); other.Op == ir.Const && other.Const.Kind <= ir.MissingConst {
+			return p.constantType(other.Const), true
+		}
+	}
+	return t, false
+}
+
+func (a *analysis) narrow(t valueType, test *ir.Value, holds bool) valueType {
+	if test.Op == ir.CheckBound {
+		return t.without(kNull)
+	}
+	passing, isTypeTest := a.passing(test)
+	switch {
+	case !isTypeTest:
+		return t
+	case holds:
+		return a.meet(t, passing)
+	}
+	return a.subtract(t, passing)
+}
+
+// decide returns the result of a test of a value of some type, if that settles it.
+func (p *Program) decide(test *ir.Value, t valueType) (holds, known bool) {
+	passing, isTypeTest := p.passing(test)
+	if !isTypeTest || t.kinds == 0 {
+		return false, false
+	}
+	if test.Op != ir.Identical {
+		t = t.without(kNull)
+	}
+	if p.meet(t, passing).kinds == 0 {
+		return false, true
+	}
+	return true, p.subtract(t, passing).kinds == 0
+}

@@ -1,0 +1,75 @@
+package opt
+
+import (
+	"slices"
+	"strings"
+
+	"rules_ppy/compiler/ir"
+)
+
+// usage is what the users' code does anywhere in a program.
+type usage struct {
+	// assigned holds the attributes that are set or deleted on anything.
+	assigned     map[string]bool
+	assignsByName bool
+	// defined holds the names of the users' functions and class members.
+	defined map[string]bool
+	// runsAtRelease says that a release or a poll can run the users' code.
+	runsAtRelease bool
+	// seesLifetimes says that the moment at which an object dies can show.
+	seesLifetimes bool
+}
+
+func (p *Program) findUsage(modules []*ir.Module) {
+	p.assigned, p.defined = map[string]bool{}, map[string]bool{}
+	for _, m := range modules {
+		hasFinaliser := slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Name == "__del__" })
+		if m.Library {
+			// Files are behind builtins, which every program has, so "open" stands for them.
+			p.seesLifetimes = p.seesLifetimes || !strings.HasPrefix(m.Name, "_builtins") && (hasFinaliser || opensFiles(m))
+			p.runsAtRelease = p.runsAtRelease || slices.Contains([]string{"threading", "signal", "weakref"}, m.Name)
+			continue
+		}
+		p.runsAtRelease = p.runsAtRelease || hasFinaliser
+		p.seesLifetimes = p.seesLifetimes || opensFiles(m)
+		for _, c := range m.Classes {
+			for _, member := range c.Members {
+				p.defined[member.Name] = true
+			}
+		}
+		for _, f := range m.Funcs {
+			p.defined[f.Name] = true
+			p.runsAtRelease = p.runsAtRelease || f.Handles
+			p.noteAssignments(f)
+		}
+	}
+	p.runsAtRelease = p.runsAtRelease || p.defined["__del__"]
+	p.seesLifetimes = p.seesLifetimes || p.runsAtRelease
+}
+
+func opensFiles(m *ir.Module) bool {
+	if slices.Contains(m.Imports, "io") {
+		return true
+	}
+	for _, f := range m.Funcs {
+		for v := range f.Values {
+			if v.Op == ir.GetBuiltin && v.Args[0].Const.Text == "open" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *Program) noteAssignments(f *ir.Func) {
+	for v := range f.Values {
+		switch v.Op {
+		case ir.SetAttribute, ir.DeleteAttribute:
+			p.assigned[v.Args[1].Const.Text] = true
+		case ir.GetBuiltin:
+			p.assignsByName = p.assignsByName || slices.Contains([]string{"setattr", "delattr", "vars"}, v.Args[0].Const.Text)
+		case ir.GetAttribute:
+			p.assignsByName = p.assignsByName || v.Args[1].Const.Text == "__dict__"
+		}
+	}
+}
