@@ -139,6 +139,7 @@ func (b *body) runtimeCall(v *ir.Value, args []string) string {
 	}
 	name := "ppy_" + v.Op.Name
 	if v.Op.Native {
+		name = v.Op.Name
 		params := []string{"void"}
 		for i, rep := range v.Op.Params {
 			params = append(params[:i], cTypes[rep])
@@ -148,7 +149,9 @@ func (b *body) runtimeCall(v *ir.Value, args []string) string {
 	return call(name, args)
 }
 
-func call(function string, args []string) string { return function + "(" + strings.Join(args, ", ") + ")" }
+func call(function string, args []string) string {
+	return function + "(" + strings.Join(args, ", ") + ")"
+}
 
 func array(items []string) string {
 	if len(items) == 0 {

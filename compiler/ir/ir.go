@@ -160,11 +160,11 @@ const (
 
 // Block is a run of values, phis first. No two edges join the same pair of blocks.
 type Block struct {
-	ID           int32
-	Kind         BlockKind
-	Expect       Expectation
+	ID     int32
+	Kind   BlockKind
+	Expect Expectation
 	// Warm marks a block that is worth inline code although a cold edge leads to it.
-	Warm bool
+	Warm         bool
 	Values       []*Value
 	Control      *Value
 	Succs, Preds []*Block

@@ -48,7 +48,7 @@ type Op struct {
 	Takes     uint64 // a bit for each argument whose reference it takes over
 	Spread    int    // if positive, the arguments from Spread-1 on are passed as a count and an array
 
-	// Native marks a C function that the library declared, with these parameters.
+	// Native marks a C function that the library declared, with this name and these parameters.
 	Native bool
 	Params []Rep
 
@@ -136,7 +136,7 @@ var (
 	// MakeFunction(defaults, captures...) makes a closure of the function with the symbol Name.
 	MakeFunction = define(Op{Name: "make_function", Result: Word, Effect: Allocates, Class: "function", Takes: takesAll})
 	SetDefaults  = define(Op{Name: "set_defaults", Effect: Stores, Takes: 2})
-	Default      = define(Op{Name: "default", Result: Word, Ownership: HeldFast})                 // function, raw index
+	Default      = define(Op{Name: "default", Result: Word, Ownership: HeldFast}) // function, raw index
 	Capture      = define(Op{Name: "capture", Result: Word, Ownership: HeldFast}) // function, raw index
 	// Call(callee, names, arguments...), where names is null or a tuple that names the last arguments.
 	Call  = generic("call", Word).spreadFrom(2)
@@ -242,12 +242,12 @@ var (
 // What is left of a generic operation once its special method has been called directly.
 var (
 	// Declined goes on after __Name__ has returned NotImplemented. Int is 1 for an in-place operator.
-	Declined = generic("declined", Word)
+	Declined        = generic("declined", Word)
 	CompareDeclined = generic("compare_declined", Word)
-	BoolResult = generic("bool_result", RawBool)
-	LenResult = generic("len_result", RawInt)
-	CheckIterator = define(Op{Name: "check_iterator", Effect: Adds, Fails: true})
-	GeneratorStep = generic("generator_step", Word)
+	BoolResult      = generic("bool_result", RawBool)
+	LenResult       = generic("len_result", RawInt)
+	CheckIterator   = define(Op{Name: "check_iterator", Effect: Adds, Fails: true})
+	GeneratorStep   = generic("generator_step", Word)
 )
 
 // Comparison is the third argument of Compare.
@@ -345,7 +345,7 @@ var (
 // Raw arithmetic. An operation on small integers is valid once its "fits" test has passed.
 var (
 	SmallCompare = computes("small_compare", RawBool) // left, right, raw Comparison
-	FloatCompare = computes("float_compare", RawBool)
+	FloatCompare = computes("raw_compare", RawBool)
 	// FloatHolds tests that a small integer converts to a float exactly.
 	FloatHolds  = computes("float_holds", RawBool)
 	FloatNegate = computes("raw_neg", RawFloat)

@@ -36,7 +36,9 @@ func (b *builder) nested(f *ir.Func, own *scope.Scope) *builder {
 
 // captures returns the free variables that a closure must carry.
 func (l *lowerer) captures(free []*scope.Symbol) []*scope.Symbol {
-	return slices.DeleteFunc(slices.Clone(free), func(symbol *scope.Symbol) bool { return l.staticClasses[symbol] != nil })
+	return slices.DeleteFunc(slices.Clone(free), func(symbol *scope.Symbol) bool {
+		return l.staticClasses[symbol] != nil || l.Library && symbol.Scope.Kind == scope.TypeParams && symbol.Name != "__class__"
+	})
 }
 
 func (b *builder) captured(symbols []*scope.Symbol) []*ir.Value {

@@ -63,7 +63,7 @@ func nativeType(annotation syntax.Expr) (rep ir.Rep, class string) {
 // nativeBody converts a native's arguments as their annotations say, and calls the C function.
 func (b *builder) nativeBody(s *syntax.FunctionDef, directive syntax.Expr, args []*ir.Value) {
 	call := directive.(*syntax.Call)
-	op := &ir.Op{Name: strings.TrimPrefix(call.Args[0].(*syntax.StrLit).Value, "ppy_"), Native: true, Effect: ir.Calls, Fails: true}
+	op := &ir.Op{Name: call.Args[0].(*syntax.StrLit).Value, Native: true, Effect: ir.Calls, Fails: true}
 	if op.Result, op.Class = nativeType(s.Returns); op.Class == "type" {
 		op.Class = ""
 	}
@@ -85,7 +85,8 @@ func (b *builder) nativeBody(s *syntax.FunctionDef, directive syntax.Expr, args 
 		}
 		op.Params = append(op.Params, args[i].Rep)
 	}
-	if known := ir.OpNamed(op.Name); known != nil {
+	if name, ok := strings.CutPrefix(op.Name, "ppy_"); ok && ir.OpNamed(name) != nil {
+		known := ir.OpNamed(name)
 		if known.Result != op.Result {
 			b.unsupported(call, "a native whose result differs from that of the operation "+op.Name)
 		}

@@ -113,9 +113,9 @@ func (p *Program) study(c *class) *class {
 }
 
 var (
-	fixedLayouts   = []string{"BaseException", "float", "bytearray", "list", "dict", "set", "frozenset"}
-	plainNatives   = []string{"object", "cell", "property", "staticmethod", "classmethod", "super", "traceback"}
-	zeroedLayouts  = []string{"object", "BaseException", "list", "dict", "set", "frozenset"}
+	fixedLayouts    = []string{"BaseException", "float", "bytearray", "list", "dict", "set", "frozenset"}
+	plainNatives    = []string{"object", "cell", "property", "staticmethod", "classmethod", "super", "traceback"}
+	zeroedLayouts   = []string{"object", "BaseException", "list", "dict", "set", "frozenset"}
 	maxInlineFields = 48
 )
 

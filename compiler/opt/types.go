@@ -172,7 +172,9 @@ func (t valueType) isPrecise() bool {
 }
 
 // only reports whether a value that is set has one of these kinds.
-func (t valueType) only(allowed kinds) bool { return t.kinds&allowed != 0 && t.kinds&^(allowed|kNull) == 0 }
+func (t valueType) only(allowed kinds) bool {
+	return t.kinds&allowed != 0 && t.kinds&^(allowed|kNull) == 0
+}
 
 // classesOf lists the classes of a precise type.
 func (p *Program) classesOf(t valueType) []*class {

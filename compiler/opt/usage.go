@@ -10,7 +10,7 @@ import (
 // usage is what the users' code does anywhere in a program.
 type usage struct {
 	// assigned holds the attributes that are set or deleted on anything.
-	assigned     map[string]bool
+	assigned      map[string]bool
 	assignsByName bool
 	// defined holds the names of the users' functions and class members.
 	defined map[string]bool

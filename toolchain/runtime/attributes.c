@@ -140,6 +140,9 @@ void ppy_generic_set_attribute(ppy_value object, ppy_value name, ppy_value v) {
   if (global) return store_in_slot(global, object, name, v);
   // Instances of varying size keep even their declared fields aside.
   bool is_closed = cls->flags & PPY_CLOSED_CLASS && (cls->size || !ppy_tuple_length(cls->declared_fields));
+  if (cls->flags & PPY_LIBRARY_CLASS && cls->id >= PPY_FIRST_PROGRAM_CLASS && ppy_str_length(name) && ppy_str_code(name, 0) == '_') {
+    is_closed = false;  // the library's own business
+  }
   if (is_closed || !ppy_is_pointer(object)) {
     if (member.kind) return (void)ppy_raise(PPY_CLASS_AttributeError, "'%T' object attribute %R is read-only", object, name);
     return (void)ppy_raise(PPY_CLASS_AttributeError, "'%T' object has no attribute %R and no __dict__ for setting new attributes", object, name);

@@ -1,6 +1,7 @@
 // The start and end of a program.
 #include "core.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 
@@ -29,6 +30,7 @@ static void forget_class(ppy_class *cls) {
 // Drops every root. What is left then has a count that is too high.
 static bool has_leaks(void) {
   ppy_finalisers_stopped = true;
+  ppy_replace(&ppy_pending, PPY_NULL);
   ppy_release(ppy_take_returned());
   for (ppy_module *module = ppy_last_loaded; module; module = module->loaded_before) forget_module(module);
   for (int64_t i = 0; ppy_functions_with_defaults && i < ppy_list_length(ppy_functions_with_defaults); i++) {
@@ -55,7 +57,16 @@ static void finalise_survivors(void) {
   if (ppy_finalisers_exist) ppy_finalise_all();
 }
 
-static int64_t status_from(ppy_value result) { return ppy_is_small(result) ? ppy_small_value(result) : 1; }
+// If even reporting has failed, this shows what it can without the library.
+static int64_t status_from(ppy_value result) {
+  if (result) return ppy_small_value(result);
+  ppy_value error = ppy_catch(), text = ppy_repr(error);
+  if (text && PPY_AS(ppy_str, text)->ascii) fprintf(stderr, "%s\n", PPY_AS(ppy_str, text)->data);
+  ppy_release_nullable(text);
+  ppy_release(error);
+  ppy_replace(&ppy_pending, PPY_NULL);
+  return 1;
+}
 
 static void run(void) {
   ppy_import((ppy_value)&ppy_module_builtins);
@@ -65,7 +76,6 @@ static void run(void) {
   ppy_value error = ppy_catch();
   int64_t status = error ? status_from(PPY_SUPPORT("report", error)) : 0;
   ppy_release_nullable(error);
-  ppy_replace(&ppy_pending, PPY_NULL);
   finalise_survivors();
   status = status_from(PPY_SUPPORT("finish", ppy_small(status)));
 #ifdef PPY_CHECKED

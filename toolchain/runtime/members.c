@@ -20,5 +20,5 @@ ppy_value ppy_declared_fields(ppy_value cls) {
 // callee(name=value, ...), for a tuple of names and a list of as many values that nothing else can reach.
 ppy_value ppy_call_by_name(ppy_value callee, ppy_value names, ppy_value values) {
   int64_t count = ppy_tuple_length(names);
-  return ppy_call(callee, count, PPY_AS(ppy_list, values)->items, count ? names : PPY_NULL);
+  return ppy_call(callee, count ? names : PPY_NULL, count, PPY_AS(ppy_list, values)->items);
 }
