@@ -22,3 +22,12 @@ ppy_value ppy_call_by_name(ppy_value callee, ppy_value names, ppy_value values) 
   int64_t count = ppy_tuple_length(names);
   return ppy_call(callee, count ? names : PPY_NULL, count, PPY_AS(ppy_list, values)->items);
 }
+
+// The module with that __name__, if it has started to run, or else None. Borrowed.
+ppy_value ppy_loaded_module(ppy_value name) {
+  for (ppy_module *module = ppy_last_loaded; module; module = module->loaded_before) {
+    ppy_value known = module->globals && module->globals[0] ? module->globals[0] : module->name;
+    if (ppy_is_exactly(known, PPY_CLASS_str) && ppy_str_equal(known, name)) return (ppy_value)module;
+  }
+  return PPY_NONE;
+}
