@@ -1,5 +1,5 @@
 // What the library asks of a class, without its metaclass or any descriptor taking part.
-#include "ppy.h"
+#include "core.h"
 
 // The member that a class defines or inherits, borrowed, or PPY_MISSING.
 ppy_value ppy_inherited_member(ppy_value cls, ppy_value name) {

@@ -67,7 +67,8 @@ int64_t ppy_tuple_hash(ppy_value tuple) {
   for (int64_t i = 0; i < self->length; i++) {
     int64_t hash;
     if (!ppy_known_hash(self->items[i], &hash) && (ppy_poll() || (hash = ppy_hash(self->items[i])) == -1)) return -1;
-    state = __builtin_rotateleft64(state + hash * prime2, 31) * prime1;
+    state += hash * prime2;
+    state = (state << 31 | state >> 33) * prime1;
   }
   state += self->length ^ prime5 ^ 3527539;
   return (int64_t)state == -1 ? 1546275796 : (int64_t)state;
