@@ -1,9 +1,9 @@
 // What the system calls in os_*.c share.
 #pragma once
 
-#include "ppy.h"
+#include "os_system.h"
 
-#include <errno.h>
+#include "ppy.h"
 
 // A path or other C string, from bytes that the library has checked for zeros.
 PPY_INLINE const char *ppy_c_string(ppy_value bytes) { return (const char *)PPY_AS(ppy_bytes, bytes)->data; }

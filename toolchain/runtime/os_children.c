@@ -1,17 +1,5 @@
 // Starting other programs and waiting for them.
-#define _GNU_SOURCE
-#include "ppy.h"
-
 #include "os_calls.h"
-
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-extern char **environ;
 
 static char **c_strings(ppy_value list) {
   char **strings = calloc(ppy_list_length(list) + 1, sizeof *strings);

@@ -1,12 +1,5 @@
 // System calls on file descriptors.
-#define _GNU_SOURCE
-#include "ppy.h"
-
 #include "os_calls.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // The library uses Linux's values on every system.
 static int system_flags(int64_t flags) {

@@ -1,16 +1,5 @@
 // System calls on paths. Each `name` is the path as the program gave it, for error messages.
-#define _GNU_SOURCE
-#include "ppy.h"
-
 #include "os_calls.h"
-
-#include <dirent.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #ifdef __APPLE__
 #define st_atim st_atimespec

@@ -1,19 +1,11 @@
 // System calls about this process.
-#define _GNU_SOURCE
-#include "ppy.h"
-
 #include "os_calls.h"
 
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <sys/random.h>
-#include <sys/utsname.h>
-#include <unistd.h>
-
-extern char **environ;
+#ifdef _WIN32
+#define ppy_argv ppy_win_arguments()  // those of main are not UTF-8
+#else
 extern char **ppy_argv;
+#endif
 
 static ppy_value bytes_list(char **strings) {
   ppy_value list = ppy_list_from(0, 0);
@@ -43,6 +35,8 @@ int ppy_os_has_plain_locale(void) {
 ppy_value ppy_os_platform(void) {
 #ifdef __APPLE__
   return ppy_retain(PPY_STR("darwin"));
+#elif defined(_WIN32)
+  return ppy_retain(PPY_STR("win32"));
 #else
   return ppy_retain(PPY_STR("linux"));
 #endif

@@ -1,12 +1,9 @@
 // What the core needs from the operating system: memory, a stack and signals.
+#include "os_system.h"
+
 #include "core.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-
+#ifndef _WIN32  // see windows_process.c
 #define HUGE_PAGE ((size_t)2 << 20)
 #define LARGEST_STACK ((size_t)8 << 30)
 
@@ -56,6 +53,7 @@ void ppy_catch_interrupts(void) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
 }
+#endif
 
 void ppy_die_of_interrupt(void) {
   signal(SIGINT, SIG_DFL);

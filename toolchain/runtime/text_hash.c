@@ -1,12 +1,9 @@
 // The hash of strings and bytes. Both operands of every multiplication are masked with random
 // keys, so input that collides in one process does not in the next.
 #define _DEFAULT_SOURCE
-#include "ppy.h"
+#include "os_system.h"
 
-#include <string.h>
-#include <sys/random.h>
-#include <time.h>
-#include <unistd.h>
+#include "ppy.h"
 
 static uint64_t keys[4];
 

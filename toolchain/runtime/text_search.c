@@ -1,10 +1,9 @@
 // Finding, counting and replacing parts of strings and bytes.
-#define _GNU_SOURCE
+#include "os_system.h"
+
 #include "ppy.h"
 
 #include "text.h"
-
-#include <stdlib.h>
 
 PPY_INLINE int64_t matching_length(ppy_text text, int64_t position, ppy_text part) {
   int64_t i = 0;
