@@ -183,6 +183,12 @@ int64_t ppy_dict_seek_back(ppy_value dict, int64_t position) {
   return -1;
 }
 
+// A number that changes when a key is added, removed or moved.
+int64_t ppy_dict_stamp(ppy_value dict) {
+  const ppy_dict *self = DICT(dict);
+  return ((uint64_t)self->room << 42 ^ (uint64_t)self->first << 21 ^ self->length) & PPY_SMALL_MAX;
+}
+
 // Removes the last or the first entry of a dict that is not empty, and returns it as a pair.
 ppy_value ppy_dict_pop_end(ppy_value dict, int last) {
   ppy_dict *self = DICT(dict);

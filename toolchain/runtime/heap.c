@@ -29,9 +29,13 @@ void *ppy_free_lists[2][PPY_SIZE_CLASSES];
 static page *pages[2], *spare_pages;
 static large large_blocks[2] = {{&large_blocks[0], &large_blocks[0]}, {&large_blocks[1], &large_blocks[1]}};
 static size_t bytes_held, cycle_threshold = LEAST_CYCLE_THRESHOLD;
+static bool cycle_pass_is_paused;
+
+void ppy_pause_cycle_pass(int paused) { cycle_pass_is_paused = paused; }
+int ppy_cycle_pass_is_paused(void) { return cycle_pass_is_paused; }
 
 static void note_growth(size_t size) {
-  if ((bytes_held += size) <= cycle_threshold) return;
+  if ((bytes_held += size) <= cycle_threshold || cycle_pass_is_paused) return;
   cycle_threshold = -1;
   ppy_request(PPY_WANT_CYCLE_PASS);
 }

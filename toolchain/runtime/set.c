@@ -178,6 +178,11 @@ PPY_INLINE int64_t hash_to_find(ppy_value key) {
   return hash;
 }
 
+// Gives back a key, unless it is a set that would be looked for in that way.
+ppy_value ppy_set_require_hashable(ppy_value key) {
+  return ppy_has_layout(key, PPY_CLASS_set) && ppy_key_hash(key, "set element") == -1 ? PPY_NULL : ppy_retain(key);
+}
+
 int ppy_set_contains(ppy_value set, ppy_value key) {
   int64_t vacancy, hash = hash_to_find(key);
   int64_t slot = hash == -1 ? FAILED : locate(SET(set), key, hash, &vacancy);

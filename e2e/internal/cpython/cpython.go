@@ -3,10 +3,13 @@ package cpython
 
 import (
 	"context"
+	"io/fs"
 	"os/exec"
+
+	"rules_ppy/toolchain"
 )
 
-// launcher lets imports find .ppy files, then runs the file that its first argument names.
+// launcher lets imports find .ppy files and the ppy module, then runs the file that its last argument names.
 const launcher = `
 import runpy, sys
 from importlib import machinery as m
@@ -14,8 +17,13 @@ assert sys.version_info[:2] == (3, 14), "the tests need CPython 3.14: run them t
 loaders = (m.ExtensionFileLoader, m.EXTENSION_SUFFIXES), (m.SourceFileLoader, [".ppy", ".py"])
 sys.path_hooks.insert(0, m.FileFinder.path_hook(*loaders))
 sys.path_importer_cache.clear()
-root = sys.argv[1]
-del sys.argv[:2]
+root, source = sys.argv[1:3]
+del sys.argv[:3]
+class PpyModule:
+    def find_spec(name, path, target=None): return m.ModuleSpec(name, PpyModule) if name == "ppy" else None
+    def create_module(spec): return None
+    def exec_module(module): exec(source, vars(module))
+sys.meta_path.append(PpyModule)
 if root:
     sys.path.insert(0, root)
 runpy.run_path(sys.argv[0], run_name="__main__")
@@ -23,5 +31,9 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 
 // Command runs a file. Its imports resolve from root, unless that is empty.
 func Command(ctx context.Context, root, file string) *exec.Cmd {
-	return exec.CommandContext(ctx, "python3", "-I", "-B", "-X", "utf8", "-c", launcher, root, file)
+	source, err := fs.ReadFile(toolchain.Stdlib, "ppy.ppy")
+	if err != nil {
+		panic(err)
+	}
+	return exec.CommandContext(ctx, "python3", "-I", "-B", "-X", "utf8", "-c", launcher, root, string(source), file)
 }

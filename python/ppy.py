@@ -1,0 +1,1 @@
+../toolchain/stdlib/ppy.ppy
