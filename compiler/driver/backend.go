@@ -29,7 +29,7 @@ func Lower(checked []*frontend.Module, options LowerOptions) (IR, []diag.Diagnos
 	var diagnostics []diag.Diagnostic
 	for _, m := range checked {
 		module, found := lower.Module(lower.Source{
-			Name: m.Name, IsPackage: m.IsPackage, Library: options.Library,
+			Name: m.Name, IsPackage: m.IsPackage, Library: options.Library, ExplainAsserts: options.Test,
 			File: m.File, Tree: m.Tree, Scopes: m.Scopes, Facts: m.Facts, IsModule: m.IsModule,
 		})
 		diagnostics = append(diagnostics, found...)

@@ -164,6 +164,13 @@ const (
 	LibraryClass = 1 << iota
 	ClosedClass  // has no attributes but its fields
 	GenericClass // can be subscripted
+	BuiltinClass
+)
+
+// Above those flags stand how many fields the constructor sets before it calls a base's, and how many in all.
+const (
+	EarlyFieldsShift   = 16
+	InitialFieldsShift = 32
 )
 
 // Generators.
@@ -188,6 +195,7 @@ var (
 var (
 	Throw            = generic("throw", Void) // exception, cause or MISSING; always fails
 	Rethrow          = define(Op{Name: "rethrow", Effect: Adds, Takes: 1})
+	ChainPending     = define(Op{Name: "chain_pending", Effect: Stores}) // to the exception being handled
 	Catch            = define(Op{Name: "catch", Result: Word, Effect: Adds})
 	BeginHandling    = define(Op{Name: "begin_handling", Result: Word, Effect: Adds})
 	EndHandling      = define(Op{Name: "end_handling", Effect: Stores, Takes: 1})

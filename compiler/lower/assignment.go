@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
 )
 
@@ -41,8 +42,39 @@ func (b *builder) assignSum(target, value syntax.Expr) bool {
 	if left, ok := sum.Left.(*syntax.Name); !ok || left.Text != name.Text {
 		return false
 	}
-	b.storeName(name, b.binary(ir.AddTaking, b.expr(sum.Left), b.expr(sum.Right)))
+	b.accumulate(name, ir.AddTaking, b.expr(sum.Left), b.expr(sum.Right))
 	return true
+}
+
+// accumulate assigns a variable the result of an operator that takes over its old value.
+func (b *builder) accumulate(name *syntax.Name, op *ir.Op, old, operand *ir.Value) {
+	symbol, hint := b.Scopes.SymbolOf(name), b.hint(name)
+	generic := func() *ir.Value { return b.binary(op, old, operand) }
+	// A handler that can read the variable would keep the old string, and so make each round copy it.
+	if b.handler != b.outermost && hint != nil && hint.Class == "builtins:str" && symbol.Scope == b.own && symbol.Scope.Kind == scope.Function && !b.inCell(symbol) {
+		fallback := generic
+		generic = func() *ir.Value {
+			return b.choose(func(yes, no *ir.Block) {
+				for _, v := range []*ir.Value{old, operand} {
+					isStr := b.Emit(ir.IsClass, v)
+					isStr.Names = []string{ir.NativeSymbol("str")}
+					b.Require(isStr, no, ir.ExpectTrue)
+				}
+				b.Goto(yes)
+			}, func() *ir.Value {
+				b.Store(b.slot(symbol), b.Const(ir.Null))
+				return b.Emit(ir.StrAppend, old, operand)
+			}, fallback)
+		}
+	}
+	v := generic()
+	if v.Op != ir.Const {
+		v.Hint = hint
+	}
+	b.storeSymbol(symbol, v)
+	if symbol.Scope == b.own {
+		b.outlive(symbol, b.none(), hint, true)
+	}
 }
 
 func (b *builder) assign(target syntax.Expr, v *ir.Value) {
@@ -50,6 +82,7 @@ func (b *builder) assign(target syntax.Expr, v *ir.Value) {
 	case *syntax.Name:
 		b.storeName(target, v)
 	case *syntax.Attribute:
+		b.refuseRebinding(target)
 		b.op(ir.SetAttribute, b.expr(target.Value), b.Str(b.mangled(target.Attr.Text)), v)
 	case *syntax.Subscript:
 		b.op(ir.SetItem, b.expr(target.Value), b.expr(target.Index), v)
@@ -89,7 +122,13 @@ func (b *builder) augmentedAssignment(s *syntax.AugAssign) {
 	}
 	switch target := s.Target.(type) {
 	case *syntax.Name:
-		b.storeName(target, update(b.loadName(target)))
+		old := b.loadName(target)
+		if s.Op != syntax.Add {
+			b.storeName(target, update(old))
+			return
+		}
+		old.Hint = b.hint(target)
+		b.accumulate(target, ir.Binary("add", true), old, b.expr(s.Value))
 	case *syntax.Attribute:
 		object, name := b.expr(target.Value), b.mangled(target.Attr.Text)
 		b.op(ir.SetAttribute, object, b.Str(name), update(b.attribute(object, name)))

@@ -19,9 +19,10 @@ type builder struct {
 	once bool
 	line int
 
-	slots   map[*scope.Symbol]ir.Slot
-	handler *landing
-	regions []region
+	slots     map[*scope.Symbol]ir.Slot
+	handler   *landing
+	outermost *landing // leaves the function
+	regions   []region
 	lifetimes
 }
 
@@ -37,6 +38,7 @@ func (l *lowerer) newBuilder(f *ir.Func, own *scope.Scope) *builder {
 	b := &builder{lowerer: l, own: own, scope: own, slots: map[*scope.Symbol]ir.Slot{}}
 	b.Builder = ir.Builder{Func: f, Block: f.NewBlock(), OnFail: b.traced}
 	b.handler = b.newLanding()
+	b.outermost = b.handler
 	if f.Resumable() {
 		f.Add(b.handler.block, ir.GeneratorFailed, b.Raw(int64(f.Kind-ir.GeneratorBody)))
 	}

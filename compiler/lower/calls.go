@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
@@ -23,10 +24,14 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 	if v := b.intrinsic(name, e); v != nil {
 		return v
 	}
+	if v := b.namespaceCall(name, e); v != nil {
+		return v
+	}
 	spreads := slices.ContainsFunc(e.Keywords, func(keyword *syntax.Keyword) bool { return keyword.Name.Text == "" })
 	if spreads || slices.ContainsFunc(e.Args, isStarred) {
 		callee := b.expr(e.Func)
-		return b.op(ir.Apply, callee, b.spreadArguments(callee, e.Args), b.keywordDict(callee, e.Keywords))
+		positional, keywords := b.spreadArguments(callee, e)
+		return b.op(ir.Apply, callee, positional, keywords)
 	}
 	attribute, isMethod := e.Func.(*syntax.Attribute)
 	if !isMethod {
@@ -69,11 +74,12 @@ func (b *builder) arguments(e *syntax.Call) (names *ir.Value, args []*ir.Value) 
 	return b.Const(ir.StrTuple(texts)), args
 }
 
-func (b *builder) spreadArguments(callee *ir.Value, args []syntax.Expr) *ir.Value {
-	if len(args) == 1 && isStarred(args[0]) {
-		return b.support("spread_arguments", callee, b.expr(args[0].(*syntax.Starred).Value))
+func (b *builder) spreadArguments(callee *ir.Value, e *syntax.Call) (positional, keywords *ir.Value) {
+	if len(e.Args) != 1 || !isStarred(e.Args[0]) {
+		return b.tupleDisplay(e.Args), b.keywordDict(callee, e.Keywords)
 	}
-	return b.tupleDisplay(args)
+	iterable, keywords := b.expr(e.Args[0].(*syntax.Starred).Value), b.keywordDict(callee, e.Keywords)
+	return b.support("spread_arguments", callee, iterable), keywords
 }
 
 func (b *builder) keywordDict(callee *ir.Value, keywords []*syntax.Keyword) *ir.Value {
@@ -101,8 +107,9 @@ func (b *builder) implicitSuper(e *syntax.Call) *ir.Value {
 	for class != nil && class.Kind != scope.Class {
 		class = class.Parent
 	}
-	if class == nil || class.ClassCell == nil || b.own.Kind != scope.Function || len(b.own.Symbols) == 0 {
-		b.unsupported(e, "super() without arguments outside a method's own body")
+	if class == nil || class.ClassCell == nil || b.own.Kind != scope.Function || !hasPositionalParameter(b.own) {
+		b.diagnostics = append(b.diagnostics, diag.New(b.File, e.Range(), diag.BadArguments,
+			"super() fails here, where no method's first parameter is in reach: write super(Class, self)"))
 		return b.none()
 	}
 	return b.op(ir.MakeSuper, b.loadSymbol(class.ClassCell), b.firstParameter())
@@ -115,4 +122,12 @@ func (b *builder) firstParameter() *ir.Value {
 		v.Hint = b.hint(param.Name)
 	}
 	return v
+}
+
+func hasPositionalParameter(function *scope.Scope) bool {
+	if len(function.Symbols) == 0 {
+		return false
+	}
+	param, ok := function.Symbols[0].Bindings[0].(*syntax.Param)
+	return ok && param.Kind <= syntax.PositionalOrKeyword
 }

@@ -16,13 +16,17 @@ func (b *builder) classDef(s *syntax.ClassDef) {
 		replaced = record.Decorator
 	}
 	decorators := b.evaluateDecorators(s.Decorators, replaced)
-	b.bindTypeParameters(s, s.TypeParams)
-	body := &classBody{Class: &ir.Class{Native: b.nativeClassName(s), Fields: b.declaredFields(s, record)}, syntax: s}
-	bases := b.bases(body, record)
-	keywords := b.none()
-	if record == nil || record.Kind != facts.TypedDict {
-		keywords = b.keywordDict(b.none(), s.Keywords)
+	fields := b.declaredFields(s, record)
+	body := &classBody{Class: &ir.Class{Native: b.nativeClassName(s), Fields: fields.names}, syntax: s}
+	var typeParams *ir.Value
+	if len(s.TypeParams) > 0 && !b.Library {
+		typeParams = b.typeParameters(s.TypeParams)
 	}
+	bases := b.bases(body, record)
+	if typeParams != nil {
+		bases = b.callMethod(b.importModule(genericModule), "with_generic_base", bases, typeParams)
+	}
+	keywords := b.keywordDict(b.none(), s.Keywords)
 	for _, keyword := range s.Keywords {
 		if keyword.Name.Text == "metaclass" || keyword.Name.Text == "" {
 			body.Metaclass = b.globalPath(keyword.Value)
@@ -33,22 +37,31 @@ func (b *builder) classDef(s *syntax.ClassDef) {
 	if body.self = own.ClassCell; body.self == nil {
 		body.self = &scope.Symbol{Name: "__class__", Scope: &scope.Scope{Kind: scope.TypeParams}}
 	}
-	class := b.prepareClass(body)
-	if len(decorators) == 0 && b.scope == b.Scopes.Module && b.once && b.isDefinition(symbol) && len(s.Bases) == 0 {
+	outerPrefix := b.prefix
+	if symbol.Scope.Kind == scope.Module {
+		b.prefix = ""
+	}
+	class := b.prepareClass(body, fields)
+	if len(decorators) == 0 && b.scope == b.Scopes.Module && b.once && b.isDefinition(symbol) && runsNoMethod(s) {
 		defer func(wasBound bool) { b.bound[symbol] = wasBound }(b.bound[symbol])
 		b.bound[symbol] = true
 	}
-	outerPrefix := b.prefix
 	b.prefix += s.Name.Text + "."
 	var namespace *ir.Value
 	b.within(own, func() {
 		b.class = body
 		body.add("__classcell__", class)
-		b.classStatements(record)
+		b.classStatements()
+		if b.annotateClass(); typeParams != nil {
+			b.setMember(ir.Member{Name: "__type_params__"}, typeParams)
+		}
 		b.generateMembers(record, bases)
 		namespace = b.namespace()
 	})
 	b.prefix = outerPrefix
+	if hook := own.Lookup("__prepare__"); hook != nil && !b.Library {
+		b.unsupported(hook.Bindings[0], "a metaclass with __prepare__")
+	}
 	b.at(s.Name)
 	built := b.Emit(ir.BuildClass, b.Str(s.Name.Text), bases, namespace, keywords)
 	if body.Symbol != "" && body.Metaclass == "" {
@@ -58,8 +71,32 @@ func (b *builder) classDef(s *syntax.ClassDef) {
 	b.storeName(s.Name, b.decorate(decorators, built))
 }
 
-func (b *builder) prepareClass(body *classBody) *ir.Value {
-	qualifiedName, flags := b.prefix+body.syntax.Name.Text, int64(0)
+// runsNoMethod reports whether a class statement reads its own name, and can run its methods, only after it has ended.
+func runsNoMethod(s *syntax.ClassDef) bool {
+	isQuiet, deferred := len(s.Bases)+len(s.Keywords) == 0, map[syntax.Node]bool{s.Name: true}
+	syntax.Inspect(s, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.FunctionDef:
+			deferred[node.Returns] = true
+			for _, statement := range node.Body {
+				deferred[statement] = true
+			}
+		case *syntax.Param:
+			deferred[node.Annotation] = true
+		case *syntax.AnnAssign:
+			deferred[node.Annotation] = true
+		case *syntax.Name:
+			isQuiet = isQuiet && (deferred[node] || node.Text != s.Name.Text)
+		case *syntax.Call:
+			isQuiet = isQuiet && deferred[node]
+		}
+		return isQuiet && !deferred[node]
+	})
+	return isQuiet
+}
+
+func (b *builder) prepareClass(body *classBody, fields *fieldList) *ir.Value {
+	qualifiedName, flags := b.prefix+body.syntax.Name.Text, int64(fields.early)<<ir.EarlyFieldsShift|int64(fields.initial)<<ir.InitialFieldsShift
 	if b.Library {
 		flags |= ir.LibraryClass
 	}
@@ -67,7 +104,7 @@ func (b *builder) prepareClass(body *classBody) *ir.Value {
 		flags |= ir.GenericClass
 	}
 	if b.inBuiltins() {
-		flags |= ir.ClosedClass
+		flags |= ir.ClosedClass | ir.BuiltinClass
 	}
 	if b.once {
 		if body.Symbol = b.newSymbol(qualifiedName); body.Native != "" {
@@ -84,7 +121,7 @@ func (b *builder) prepareClass(body *classBody) *ir.Value {
 	return class
 }
 
-func (b *builder) classStatements(record *facts.Record) {
+func (b *builder) classStatements() {
 	body := b.class
 	if b.inBuiltins() {
 		body.add("__module__", b.Str("builtins"))
@@ -92,9 +129,6 @@ func (b *builder) classStatements(record *facts.Record) {
 		body.add("__module__", b.loadGlobal("__name__"))
 	}
 	body.add("__doc__", b.Const(b.docstring(body.syntax.Body)))
-	if record != nil && record.Kind == facts.TypedDict {
-		return
-	}
 	for _, body.statement = range body.syntax.Body {
 		b.statement(body.statement)
 		b.describeAssignment(body.statement)
@@ -128,7 +162,8 @@ func (b *builder) bases(body *classBody, record *facts.Record) *ir.Value {
 		return b.Tuple(b.Const(ir.NativeClass("tuple")))
 	case record != nil && record.Kind == facts.TypedDict:
 		body.Bases = []string{"?"}
-		return b.Tuple(b.attribute(b.importModule("typing"), "_TypedDict"))
+		bases := b.exprs(body.syntax.Bases)
+		return b.callMethod(b.importModule("typing"), "_typed_dict_bases", bases...)
 	}
 	written := slices.DeleteFunc(slices.Clone(body.syntax.Bases), b.isCheckerOnlyBase)
 	for i, base := range written {

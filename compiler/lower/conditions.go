@@ -15,26 +15,24 @@ func (b *builder) branch(e syntax.Expr, yes, no *ir.Block) {
 			return
 		}
 	case *syntax.BoolOp:
-		last := len(e.Values) - 1
-		for _, operand := range e.Values[:last] {
-			next := b.Func.NewBlock()
-			if e.Op == syntax.And {
-				b.branch(operand, next, no)
-			} else {
-				b.branch(operand, yes, next)
-			}
-			b.Block = next
-		}
-		b.branch(e.Values[last], yes, no)
+		b.operands(e, yes, no, b.branch)
 		return
 	case *syntax.Compare:
 		left := b.expr(e.Left)
 		for i, op := range e.Ops {
-			right := b.expr(e.Comparators[i])
+			right := b.comparator(e, i)
 			b.Require(b.compareTruth(op, left, right), no, ir.Either)
 			left = right
 		}
 		b.Goto(yes)
+		return
+	case *syntax.IfExp:
+		body, otherwise := b.Func.NewBlock(), b.Func.NewBlock()
+		b.branch(e.Test, body, otherwise)
+		b.Block = body
+		b.branch(e.Body, yes, no)
+		b.Block = otherwise
+		b.branch(e.Else, yes, no)
 		return
 	case *syntax.Call:
 		if b.qualifiedName(e.Func) == "_native.likely" {
@@ -97,20 +95,60 @@ func (b *builder) compare(op syntax.Operator, left, right *ir.Value) *ir.Value {
 
 func (b *builder) comparison(e *syntax.Compare) *ir.Value {
 	left := b.expr(e.Left)
-	return b.firstDecisive(len(e.Ops), false, func(i int) *ir.Value {
-		right := b.expr(e.Comparators[i])
+	return b.firstFalse(len(e.Ops), func(i int) *ir.Value {
+		right := b.comparator(e, i)
 		result := b.compare(e.Ops[i], left, right)
 		left = right
 		return result
 	})
 }
 
-func (b *builder) shortCircuit(e *syntax.BoolOp) *ir.Value {
-	return b.firstDecisive(len(e.Values), e.Op == syntax.Or, func(i int) *ir.Value { return b.expr(e.Values[i]) })
+func (b *builder) comparator(e *syntax.Compare, i int) *ir.Value {
+	if i == len(e.Ops)-1 && e.Ops[i] >= syntax.In {
+		return b.readOnly(e.Comparators[i])
+	}
+	return b.expr(e.Comparators[i])
 }
 
-// firstDecisive gives the first operand that has the deciding truth, or else the last.
-func (b *builder) firstDecisive(count int, deciding bool, operand func(int) *ir.Value) *ir.Value {
+func (b *builder) shortCircuit(e *syntax.BoolOp) *ir.Value {
+	result, after := b.Func.NewSlot(), b.Func.NewBlock()
+	b.decide(e, result, after, after)
+	b.Block = after
+	return b.Load(result)
+}
+
+// decide is branch that also keeps the value. In "(a and b) or c", a false a is not tested again.
+func (b *builder) decide(e syntax.Expr, result ir.Slot, yes, no *ir.Block) {
+	chain, isChain := e.(*syntax.BoolOp)
+	if !isChain {
+		v := b.expr(e)
+		if b.Store(result, v); yes == no {
+			b.Goto(yes)
+		} else {
+			b.Finish(ir.If, b.truth(v), yes, no)
+		}
+		return
+	}
+	b.operands(chain, yes, no, func(operand syntax.Expr, yes, no *ir.Block) { b.decide(operand, result, yes, no) })
+}
+
+// operands tests each operand of "and" or "or" until one decides.
+func (b *builder) operands(e *syntax.BoolOp, yes, no *ir.Block, test func(e syntax.Expr, yes, no *ir.Block)) {
+	last := len(e.Values) - 1
+	for _, operand := range e.Values[:last] {
+		next := b.Func.NewBlock()
+		if e.Op == syntax.And {
+			test(operand, next, no)
+		} else {
+			test(operand, yes, next)
+		}
+		b.Block = next
+	}
+	test(e.Values[last], yes, no)
+}
+
+// firstFalse gives the first operand that is false, or else the last.
+func (b *builder) firstFalse(count int, operand func(int) *ir.Value) *ir.Value {
 	if count == 1 {
 		return operand(0)
 	}
@@ -118,11 +156,7 @@ func (b *builder) firstDecisive(count int, deciding bool, operand func(int) *ir.
 	for i := range count - 1 {
 		v := operand(i)
 		b.Store(result, v)
-		goesOn := b.truth(v)
-		if deciding {
-			goesOn = b.Emit(ir.Not, goesOn)
-		}
-		b.Require(goesOn, after, ir.Either)
+		b.Require(b.truth(v), after, ir.Either)
 	}
 	b.Store(result, operand(count-1))
 	b.Enter(after)

@@ -124,7 +124,7 @@ func (b *builder) dataclassInit(record *facts.Record, fields []dataclassField) {
 				v = args[position[field.Name]]
 			case field.HasFactory:
 				v = b.callFactory(field)
-			case field.HasDefault:
+			case field.HasDefault && (record.Slots || field.InitVar):
 				v = b.fieldOption(field, "default")
 			default:
 				continue
@@ -184,7 +184,7 @@ func (b *builder) dataclassComparisons(record *facts.Record) {
 				b.returnValue(b.Const(ir.True))
 				return
 			}
-			b.returnValue(b.firstDecisive(len(compared), false, func(i int) *ir.Value {
+			b.returnValue(b.firstFalse(len(compared), func(i int) *ir.Value {
 				return b.compare(syntax.Eq, b.fieldValue(self, compared[i]), b.fieldValue(other, compared[i]))
 			}))
 		})

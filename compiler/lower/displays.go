@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strconv"
 
 	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
@@ -25,6 +26,12 @@ func constantOf(e syntax.Expr) *ir.Constant {
 	case *syntax.UnaryOp:
 		if operand := constantOf(e.Operand); operand != nil && e.Op != syntax.Not {
 			return ir.FoldUnary(unaryOperators[e.Op], operand)
+		}
+	case *syntax.BinOp:
+		if right := constantOf(e.Right); right != nil {
+			if left := constantOf(e.Left); left != nil {
+				return ir.FoldBinary(operatorMethods[e.Op], left, right)
+			}
 		}
 	}
 	return literal(e)
@@ -77,13 +84,49 @@ func (b *builder) tupleOf(items []*ir.Value) *ir.Value {
 	return b.Emit(ir.MakeLongTuple, items...)
 }
 
+// readOnly evaluates what is only searched or iterated over. As in CPython, a display of constants
+// is then a tuple, or one frozenset for good.
+func (b *builder) readOnly(e syntax.Expr) *ir.Value {
+	switch e := e.(type) {
+	case *syntax.List:
+		if items := constantTuple(e.Elts); items != nil {
+			return b.Const(items)
+		}
+	case *syntax.Set:
+		if items := constantTuple(e.Elts); items != nil && !b.inBuiltins() {
+			return b.frozenSet(items)
+		}
+	}
+	return b.expr(e)
+}
+
+// frozenSet reads a hidden global, which the module's body starts by making.
+func (b *builder) frozenSet(items *ir.Constant) *ir.Value {
+	name := "<set " + strconv.Itoa(len(b.frozenSets)) + ">"
+	b.module.Globals = append(b.module.Globals, ir.Global{Name: name, Fixed: true})
+	b.frozenSets = append(b.frozenSets, ir.Member{Name: name, Value: items})
+	v := b.EmitNamed(ir.GetGlobal, ir.Qualify(b.Name, name), b.Str(name))
+	v.Int, v.Hint = 1, &facts.Hint{Class: "builtins:frozenset"}
+	return v
+}
+
+func (b *builder) newFrozenSet(items *ir.Constant) *ir.Value {
+	return b.callWith(b.Const(ir.NativeClass("frozenset")), b.Const(items))
+}
+
 func (b *builder) newSet() *ir.Value { return b.callWith(b.Const(ir.NativeClass("set"))) }
 
 func (b *builder) setDisplay(e *syntax.Set) *ir.Value {
 	set := b.newSet()
 	// CPython folds such a display into a frozenset, which decides its order.
 	if constant := constantTuple(e.Elts); constant != nil && len(e.Elts) > 2 {
-		b.callMethod(set, "update", b.callWith(b.Const(ir.NativeClass("frozenset")), b.Const(constant)))
+		b.callMethod(set, "update", b.newFrozenSet(constant))
+		return set
+	}
+	if len(e.Elts) <= maxPendingItems && !slices.ContainsFunc(e.Elts, isStarred) {
+		for _, item := range b.exprs(e.Elts) {
+			b.callMethod(set, "add", item)
+		}
 		return set
 	}
 	for _, item := range e.Elts {
@@ -103,19 +146,28 @@ func (b *builder) dictDisplay(e *syntax.Dict) *ir.Value {
 		}
 	}
 	dict := b.Emit(ir.MakeDict)
-	for i, key := range e.Keys {
-		if key == nil {
-			b.support("merge_mapping", dict, b.expr(e.Values[i]))
-		} else {
-			b.Emit(ir.DictSet, dict, b.expr(key), b.expr(e.Values[i]))
+	// A key is hashed only once the entries after it have been evaluated, which a constant cannot show.
+	var pending []*ir.Value
+	flush := func() {
+		for ; len(pending) > 0; pending = pending[2:] {
+			b.Emit(ir.DictSet, dict, pending[0], pending[1])
 		}
 	}
+	for i, key := range e.Keys {
+		if key == nil {
+			flush()
+			b.support("merge_mapping", dict, b.expr(e.Values[i]))
+		} else if pending = append(pending, b.expr(key), b.expr(e.Values[i])); pending[0].Op == ir.Const || len(e.Keys) > maxPendingItems {
+			flush()
+		}
+	}
+	flush()
 	return dict
 }
 
 func (b *builder) comprehension(e *syntax.Comprehension) *ir.Value {
 	first := e.Clauses[0]
-	iterator := b.iterate(b.expr(first.Iter), first.Async)
+	iterator := b.iterate(b.readOnly(first.Iter), first.Async)
 	if e.Kind == syntax.GeneratorExp {
 		return b.generatorExpression(e, iterator)
 	}
@@ -146,7 +198,7 @@ func (b *builder) clauses(clauses []*syntax.ForClause, iterator *ir.Value, body 
 			b.Block = passed
 		}
 		if rest := clauses[1:]; len(rest) > 0 {
-			b.clauses(rest, b.iterate(b.expr(rest[0].Iter), rest[0].Async), body)
+			b.clauses(rest, b.iterate(b.readOnly(rest[0].Iter), rest[0].Async), body)
 		} else {
 			body()
 		}

@@ -117,8 +117,9 @@ func (b *builder) define(d definition) *ir.Value {
 	}
 	inner := b.nested(f, d.scope)
 	inputs := make([]*ir.Value, len(d.params))
+	order := storageOrder(d.params)
 	for stored, v := range inner.parameters(len(inputs)) {
-		inputs[storageOrder(d.params)[stored]] = v
+		inputs[order[stored]] = v
 	}
 	for i := range free {
 		inputs = append(inputs, inner.Emit(ir.Capture, inner.Emit(ir.Self), inner.Raw(int64(i))))
@@ -211,34 +212,26 @@ func (b *builder) functionDef(s *syntax.FunctionDef) {
 		b.bindParameters(s.Params, args)
 		b.statements(s.Body)
 	}
-	b.bindTypeParameters(s, s.TypeParams)
+	var typeParams *ir.Value
+	annotated := b.keepsAnnotations(s)
+	if annotated || b.readsTypeParameters(s.TypeParams) {
+		typeParams = b.typeParameters(s.TypeParams)
+	}
 	if len(decorators) == 0 && b.scope == b.Scopes.Module && b.once && b.isDefinition(symbol) {
 		defer func(wasBound bool) { b.bound[symbol] = wasBound }(b.bound[symbol])
 		b.bound[symbol] = true
 	}
+	outerPrefix := b.prefix
+	if symbol.Scope.Kind == scope.Module {
+		b.prefix = ""
+	}
 	function := b.define(d)
+	if b.prefix = outerPrefix; annotated {
+		b.annotateFunction(s, function, typeParams)
+	}
 	member := b.describeMethod(s, symbol, function)
 	b.storeName(s.Name, b.decorate(decorators, function))
 	if member != nil {
 		b.class.describe(*member)
 	}
 }
-
-// bindTypeParameters makes the objects of the type parameters that running code reads.
-func (b *builder) bindTypeParameters(owner syntax.Node, params []*syntax.TypeParam) {
-	if b.Scopes.TypeScopeOf(owner) == nil || b.Library {
-		return
-	}
-	for _, param := range params {
-		if symbol := b.Scopes.SymbolOf(param.Name); symbol.Evaluated {
-			class := [...]string{"TypeVar", "TypeVarTuple", "ParamSpec"}[param.Kind]
-			b.Store(b.slot(symbol), b.genericObject(class, param.Name.Text))
-		}
-	}
-}
-
-func (b *builder) genericObject(class, name string) *ir.Value {
-	return b.callMethod(b.importModule(genericModule), class, b.Str(name))
-}
-
-const genericModule = "_builtins.generic"

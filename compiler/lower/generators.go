@@ -34,7 +34,11 @@ func (b *builder) yield(v *ir.Value) (sent *ir.Value) {
 	// What a generator is handling is not what its caller is handling.
 	b.Emit(ir.EndHandling, b.Load(outermost.previous))
 	resume := func() { b.Store(outermost.previous, b.Emit(ir.BeginHandling, innermost.exception)) }
-	b.withCleanup(region{leave: resume}, func() { sent = b.Emit(ir.Yield, v) })
+	b.guarded(region{leave: resume}, func() { sent = b.Emit(ir.Yield, v) }, func() {
+		resume()
+		b.Emit(ir.ChainPending)
+		b.Goto(b.handler.block)
+	})
 	return sent
 }
 

@@ -46,7 +46,7 @@ func (b *builder) importFrom(statement *syntax.ImportFrom) {
 	var module *ir.Value
 	for _, alias := range statement.Names {
 		if alias.Binds == nil {
-			b.unsupported(alias, "a star import")
+			b.support("import_all", b.globals(), b.importModule(name))
 			return
 		}
 		if b.isDropped(alias) {

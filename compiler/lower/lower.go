@@ -27,6 +27,8 @@ type Source struct {
 	Scopes             *scope.Info
 	Facts              *facts.Module
 	IsModule           func(dotted string) bool
+	// ExplainAsserts makes a failed comparison in an assert show its operands, as tests want.
+	ExplainAsserts bool
 }
 
 // lowerer is what the functions of one module share.
@@ -34,6 +36,8 @@ type lowerer struct {
 	Source
 	module      *ir.Module
 	diagnostics []diag.Diagnostic
+	reflection
+	frozenSets []ir.Member // see frozenSet
 
 	symbolUses    map[string]int
 	staticClasses map[*scope.Symbol]*ir.Constant // by their __class__
@@ -61,6 +65,7 @@ func Module(src Source) (*ir.Module, []diag.Diagnostic) {
 		imported:      map[*scope.Symbol]string{},
 		bound:         map[*scope.Symbol]bool{},
 	}
+	l.findReflection()
 	l.declareGlobals()
 	if parent := parentOf(l.Name); parent != "" && l.Library {
 		l.module.Imports = append(l.module.Imports, parent)
@@ -100,12 +105,14 @@ func (l *lowerer) isDefinition(symbol *scope.Symbol) bool {
 			return false
 		}
 	}
-	return count == 1
+	return count == 1 && !l.opensGlobals
 }
 
 func (l *lowerer) body() {
 	b := l.newBuilder(&ir.Func{Name: "<module>", QualifiedName: "<module>", Kind: ir.ModuleBody}, l.Scopes.Module)
 	b.once = true
+	entry, rest := b.Block, b.Func.NewBlock()
+	b.Block = rest
 	b.storeGlobal("__doc__", b.Const(l.docstring(l.Tree.Body)))
 	if !l.Library {
 		b.storeGlobal("__file__", b.Str(l.File.Path))
@@ -117,6 +124,13 @@ func (l *lowerer) body() {
 		b.statement(statement)
 		l.noteBound(statement)
 	}
+	end := b.Block
+	b.Block, b.line = entry, 1
+	for _, set := range l.frozenSets {
+		b.storeGlobal(set.Name, b.newFrozenSet(set.Value))
+	}
+	b.Goto(rest)
+	b.Block = end
 	b.finish()
 }
 

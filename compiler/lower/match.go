@@ -99,6 +99,8 @@ func (m *matcher) sequence(p *syntax.MatchSequence, subject *ir.Value, fail *ir.
 				m.capture(name, m.support("items_between", subject, index, fromEnd(i+1)))
 			}
 			continue
+		case isWildcard(item):
+			continue
 		case star >= 0 && i > star:
 			index = fromEnd(i)
 		}
@@ -113,6 +115,9 @@ func (m *matcher) present(v *ir.Value, fail *ir.Block) *ir.Value {
 
 func (m *matcher) mapping(p *syntax.MatchMapping, subject *ir.Value, fail *ir.Block) {
 	m.Require(m.truth(m.support("is_mapping", subject)), fail, ir.Either)
+	if len(p.Keys) > 0 {
+		m.Require(m.compareTruth(syntax.GtE, m.boxed(m.op(ir.Len, subject)), m.Const(ir.Int(int64(len(p.Keys))))), fail, ir.Either)
+	}
 	keys := m.exprs(p.Keys)
 	values := make([]*ir.Value, len(keys))
 	for i, key := range keys {
@@ -142,4 +147,9 @@ func (m *matcher) instance(p *syntax.MatchClass, subject *ir.Value, fail *ir.Blo
 	for i, item := range slices.Concat(p.Patterns, p.KeywordPatterns) {
 		m.pattern(item, values[i], fail)
 	}
+}
+
+func isWildcard(pattern syntax.Pattern) bool {
+	p, ok := pattern.(*syntax.MatchAs)
+	return ok && p.Pattern == nil && p.Name == nil
 }

@@ -3,7 +3,6 @@ package lower
 import (
 	"slices"
 
-	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
@@ -118,74 +117,4 @@ func (b *builder) describeAssignment(s syntax.Stmt) {
 		member.Name = name
 		b.class.describe(member)
 	}
-}
-
-// declaredFields returns the attributes that a class's own body gives to its instances, in the
-// order in which they are likely to be set.
-func (b *builder) declaredFields(s *syntax.ClassDef, record *facts.Record) []string {
-	var fields []string
-	own := b.Scopes.ScopeOf(s)
-	add := func(name string) {
-		if name = scope.Mangle(own.Private, name); !slices.Contains(fields, name) && name != "__class__" && name != "__dict__" {
-			fields = append(fields, name)
-		}
-	}
-	if record != nil {
-		if record.Kind != facts.Dataclass {
-			return nil
-		}
-		for _, field := range record.Fields {
-			if !field.InitVar {
-				add(field.Name)
-			}
-		}
-	}
-	addAnnotated := func() {
-		for _, statement := range s.Body {
-			if target, value := simpleAssignment(statement); target != nil && value == nil && record == nil {
-				add(target.Text)
-			} else if target != nil && target.Text == "__slots__" {
-				slotNames(value, add)
-			}
-		}
-	}
-	if b.Library { // C relies on this order
-		addAnnotated()
-	}
-	for _, statement := range s.Body {
-		if method, ok := statement.(*syntax.FunctionDef); ok {
-			b.assignedOnSelf(method, add)
-		}
-	}
-	addAnnotated()
-	return fields
-}
-
-func slotNames(value syntax.Expr, add func(string)) {
-	syntax.Inspect(value, func(node syntax.Node) bool {
-		if text, ok := node.(*syntax.StrLit); ok && text.Value != "__weakref__" {
-			add(text.Value)
-		}
-		return true
-	})
-}
-
-func (b *builder) assignedOnSelf(method *syntax.FunctionDef, add func(string)) {
-	if len(method.Params) == 0 || b.directive(method.Decorators, "builtins.staticmethod") != nil ||
-		b.directive(method.Decorators, "builtins.classmethod") != nil || method.Name.Text == "__init_subclass__" {
-		return
-	}
-	self := method.Params[0].Name.Text
-	if method.Name.Text == "__new__" {
-		self = "self"
-	}
-	syntax.Inspect(method, func(node syntax.Node) bool {
-		if attribute, ok := node.(*syntax.Attribute); ok && attribute.Ctx == syntax.Store {
-			if name, ok := attribute.Value.(*syntax.Name); ok && name.Text == self {
-				add(attribute.Attr.Text)
-			}
-		}
-		_, isClass := node.(*syntax.ClassDef)
-		return !isClass
-	})
 }

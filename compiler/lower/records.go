@@ -36,7 +36,10 @@ func (b *builder) setMember(member ir.Member, v *ir.Value) {
 // generated makes a method. Its body reaches the class through ownClass.
 func (b *builder) generated(name string, kind ir.MemberKind, params []parameter, body func(b *builder, args []*ir.Value)) {
 	own := &scope.Scope{Kind: scope.Function, Parent: b.scope, Free: []*scope.Symbol{b.class.self}}
-	function := b.define(definition{name: name, params: params, scope: own, body: body})
+	b.setMethod(name, kind, b.define(definition{name: name, params: params, scope: own, body: body}))
+}
+
+func (b *builder) setMethod(name string, kind ir.MemberKind, function *ir.Value) {
 	member := ir.Member{Name: name}
 	if function.Op == ir.Const {
 		member.Kind, member.Func = kind, function.Const.Text

@@ -31,9 +31,7 @@ func (b *builder) statement(s syntax.Stmt) {
 	case *syntax.Assign:
 		b.assignment(s)
 	case *syntax.TypeAlias:
-		if !b.Library {
-			b.storeName(s.Name, b.genericObject("TypeAliasType", s.Name.Text))
-		}
+		b.typeAlias(s)
 	case *syntax.AugAssign:
 		b.augmentedAssignment(s)
 	case *syntax.AnnAssign:
@@ -88,6 +86,13 @@ func (b *builder) ifStatement(s *syntax.If) {
 }
 
 func (b *builder) assert(s *syntax.Assert) {
+	if test, ok := s.Test.(*syntax.Compare); ok && b.ExplainAsserts && s.Msg == nil && len(test.Ops) == 1 {
+		left, right := b.expr(test.Left), b.expr(test.Comparators[0])
+		b.when(b.Emit(ir.Not, b.compareTruth(test.Ops[0], left, right)), func() {
+			b.throw(b.support("failed_comparison", left, b.Str(test.Ops[0].String()), right), b.Const(ir.Missing))
+		})
+		return
+	}
 	holds, fails := b.Func.NewBlock(), b.Func.NewBlock()
 	b.branch(s.Test, holds, fails)
 	b.Block = fails
@@ -129,7 +134,7 @@ func (b *builder) whileStatement(s *syntax.While) {
 
 func (b *builder) forStatement(s *syntax.For) {
 	exhausted, after := b.Func.NewBlock(), b.Func.NewBlock()
-	iterator := b.iterate(b.expr(s.Iter), s.Async)
+	iterator := b.iterate(b.readOnly(s.Iter), s.Async)
 	// The iterator of a loop that is left early is released there, and a generator then closes.
 	keep := func() {
 		if !b.Library {
@@ -150,7 +155,7 @@ func (b *builder) forStatement(s *syntax.For) {
 
 func (b *builder) iterate(iterable *ir.Value, async bool) *ir.Value {
 	if async {
-		return b.callWith(b.builtin("aiter"), iterable)
+		return b.support("async_iterate", iterable)
 	}
 	return b.op(ir.Iter, iterable)
 }

@@ -66,12 +66,16 @@ func isCapturedBefore(symbol *scope.Symbol, within *scope.Scope, offset int32) b
 // openScope starts the variables of a scope whose code is about to run.
 func (b *builder) openScope(s *scope.Scope) {
 	for _, symbol := range s.Symbols {
-		initial := b.Const(ir.Null)
 		if b.inCell(symbol) {
-			initial = b.EmitNamed(ir.NewObject, "object", b.Const(ir.NativeClass("cell")), initial)
+			b.Store(b.slot(symbol), b.newCell())
+		} else {
+			b.Store(b.slot(symbol), b.Const(ir.Null))
 		}
-		b.Store(b.slot(symbol), initial)
 	}
+}
+
+func (b *builder) newCell() *ir.Value {
+	return b.EmitNamed(ir.NewObject, "object", b.Const(ir.NativeClass("cell")), b.Const(ir.Null))
 }
 
 // within lowers code in a scope that runs inline.
@@ -93,7 +97,7 @@ func (b *builder) loadName(name *syntax.Name) *ir.Value {
 	}
 	symbol := b.Scopes.SymbolOf(name)
 	if symbol == nil {
-		return b.loadGlobal(scope.Mangle(b.scope.Private, name.Text))
+		return b.loadUnbound(name)
 	}
 	return b.loadSymbol(symbol)
 }
@@ -117,16 +121,24 @@ func (l *lowerer) namedConstant(e syntax.Expr) *ir.Constant {
 	return nil
 }
 
-func (b *builder) loadSymbol(symbol *scope.Symbol) *ir.Value {
+// peek reads a variable that is not global, and gives null if it is unset.
+func (b *builder) peek(symbol *scope.Symbol) *ir.Value {
 	if class := b.staticClasses[symbol]; class != nil {
 		return b.Const(class)
 	}
+	if b.inCell(symbol) {
+		return b.cellField(ir.LoadField, symbol)
+	}
+	return b.Load(b.slot(symbol))
+}
+
+func (b *builder) loadSymbol(symbol *scope.Symbol) *ir.Value {
 	if symbol.Scope.Kind == scope.Module {
 		return b.loadGlobal(symbol.Name)
 	}
-	v := b.Load(b.slot(symbol))
-	if b.inCell(symbol) {
-		v = b.cellField(ir.LoadField, symbol)
+	v := b.peek(symbol)
+	if v.Op == ir.Const {
+		return v
 	}
 	if symbol.Scope.Kind == scope.Class && symbol != symbol.Scope.ClassCell {
 		return b.orElse(v, ir.Null, func() *ir.Value { return b.loadGlobal(symbol.Name) })
@@ -142,6 +154,9 @@ func (b *builder) loadSymbol(symbol *scope.Symbol) *ir.Value {
 func (b *builder) loadGlobal(name string) *ir.Value {
 	symbol := b.Scopes.Module.Lookup(name)
 	if symbol == nil && !slices.Contains(implicitGlobals, name) {
+		if b.opensGlobals {
+			return b.orElse(b.Emit(ir.FindAttribute, b.moduleValue(b.Name), b.Str(name)), ir.Missing, func() *ir.Value { return b.builtin(name) })
+		}
 		return b.builtin(name)
 	}
 	v := b.EmitNamed(ir.GetGlobal, ir.Qualify(b.Name, name), b.Str(name))

@@ -19,7 +19,9 @@ static ppy_value super_attribute(ppy_value proxy, ppy_value name) {
     if (member != PPY_MISSING) return ppy_bind(member, is_class_call ? PPY_NULL : self, start);
     passed |= cls == after;
   }
-  return passed ? PPY_MISSING : ppy_raise(PPY_CLASS_TypeError, "super(type, obj): obj must be an instance or subtype of type");
+  if (passed) return PPY_MISSING;
+  return ppy_raise(PPY_CLASS_TypeError, "super(type, obj): obj (%s %S) is not an instance or subtype of type (%S).",
+                   ppy_is_class(self) ? "type" : "instance of", (ppy_is_class(self) ? PPY_CLASS(self) : start)->name, PPY_CLASS(after)->name);
 }
 
 // What the object itself holds under a name that is not a field, or PPY_MISSING.
@@ -95,10 +97,10 @@ ppy_value ppy_load_method(ppy_value receiver, ppy_value name) {
 ppy_value ppy_call_method(ppy_value loaded, ppy_value name, ppy_value names, int64_t count, const ppy_value *arguments) {
   if (loaded != PPY_MISSING) return ppy_call(loaded, names, count - 1, arguments + 1);
   ppy_value method = plain_method(arguments[0], name);
-  if (method) return ppy_call_function(method, names, count, arguments);
-  ppy_value callee = ppy_get_attribute(arguments[0], name);
+  if (method && ppy_is_static(method)) return ppy_call_function(method, names, count, arguments);
+  ppy_value callee = method ? ppy_retain(method) : ppy_get_attribute(arguments[0], name);
   if (!callee) return PPY_NULL;
-  ppy_value result = ppy_call(callee, names, count - 1, arguments + 1);
+  ppy_value result = ppy_call(callee, names, count - !method, arguments + !method);
   ppy_release(callee);
   return result;
 }
@@ -134,7 +136,7 @@ void ppy_generic_set_attribute(ppy_value object, ppy_value name, ppy_value v) {
   if (cls->layout_id == PPY_CLASS_type) return ppy_set_class_attribute(PPY_CLASS(object), name, v);
   ppy_module *module = PPY_AS(ppy_module, object);
   ppy_value *global = cls->id == PPY_CLASS_module ? ppy_module_slot(module, name) : NULL;
-  if (global && module->fixed[global - module->globals] == '1') {
+  if (global && (!v || module->fixed[global - module->globals] == '1')) {
     return (void)ppy_raise(PPY_CLASS_TypeError, "cannot rebind %R of compiled module '%S'", name, module->name);
   }
   if (global) return store_in_slot(global, object, name, v);
@@ -186,4 +188,18 @@ ppy_value ppy_make_super(ppy_value cls, ppy_value self) {
   PPY_FIELD(proxy, 1) = ppy_retain(cls);
   PPY_FIELD(proxy, 2) = ppy_retain(self);
   return proxy;
+}
+
+// Stores into an object's __dict__, past any descriptor.
+void ppy_set_own_attribute(ppy_value object, ppy_value name, ppy_value v) {
+  const ppy_class *cls = ppy_class_of(object);
+  ppy_value exact = ppy_to_str(name);
+  if (!exact) return;
+  bool is_described = ppy_is_exactly(exact, PPY_CLASS_str) && ppy_find_member(cls, exact)->kind == PPY_DATA_DESCRIPTOR;
+  if (is_described) {
+    store_aside(object, exact, v);
+  } else {
+    ppy_generic_set_attribute(object, exact, v);
+  }
+  ppy_release(exact);
 }

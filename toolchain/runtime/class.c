@@ -134,7 +134,8 @@ void ppy_expect_layout(ppy_value v, int64_t layout_id) {
 
 ppy_value ppy_class_part(ppy_value cls, int64_t which) {
   const ppy_class *c = PPY_CLASS(cls);
-  const ppy_value parts[] = {c->name, c->qualified_name, c->bases, c->mro, c->members, c->fields, c->subclasses, ppy_small(c->flags)};
+  const ppy_value parts[] = {c->name, c->qualified_name, c->bases, c->mro, c->members, c->fields, c->subclasses, ppy_small(c->flags),
+                             ppy_small(c->early_fields), ppy_small(c->initial_fields)};
   return parts[which] ? ppy_retain(parts[which]) : PPY_NONE;
 }
 

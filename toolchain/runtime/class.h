@@ -49,6 +49,7 @@ enum {
   PPY_LIBRARY_CLASS = 1,
   PPY_CLOSED_CLASS = 2,   // has no attributes but its fields
   PPY_GENERIC_CLASS = 4,  // can be subscripted
+  PPY_BUILTIN_CLASS = 8,
 };
 
 typedef struct ppy_class {
@@ -57,6 +58,7 @@ typedef struct ppy_class {
   uint32_t layout_id;  // the native class whose storage it shares
   uint32_t size;       // of an instance, or zero where instances differ
   uint16_t first_field, field_count;  // in words from the instance's start
+  uint16_t early_fields, initial_fields;  // see ir.EarlyFieldsShift
   bool traced;
   bool plain_release;  // only fields to release: no layout hook, finaliser or side table
   bool hook_release;   // only the layout's hook to run

@@ -103,9 +103,13 @@ void ppy_update_slots(ppy_class *cls) {
   for (int64_t i = 0; i < ppy_list_length(cls->subclasses); i++) ppy_update_slots(PPY_CLASS(ppy_list_item(cls->subclasses, i)));
 }
 
-static bool is_code(ppy_value member) {
+// Whether a member is a def of the class's own body, rather than a variable that holds a function.
+static bool is_code(const ppy_class *owner, ppy_value member) {
   uint32_t id = ppy_class_id(member);
-  return id == PPY_CLASS_function || id == PPY_CLASS_property || id == PPY_CLASS_staticmethod || id == PPY_CLASS_classmethod;
+  if (id == PPY_CLASS_staticmethod || id == PPY_CLASS_classmethod) member = PPY_FIELD(member, 1);
+  if (!member || !ppy_is_exactly(member, PPY_CLASS_function)) return id == PPY_CLASS_property;
+  const ppy_code *code = PPY_AS(ppy_function, member)->code;
+  return ppy_dict_find(owner->members, code->name) != PPY_MISSING && !ppy_str_equal(code->name, code->qualified_name);
 }
 
 // Compiled code relies on methods and fields being what their class statements made them. Only
@@ -116,7 +120,7 @@ static bool can_change(const ppy_class *cls, ppy_value name, ppy_value v) {
   int slot = slot_named(name);
   bool is_ordering = slot >= PPY_SLOT_lt && slot <= PPY_SLOT_ge && slot != PPY_SLOT_eq && slot != PPY_SLOT_ne;
   if (is_ordering) return owner->id == PPY_CLASS_object;
-  if (slot >= 0 || is_code(old)) return false;
+  if (slot >= 0 || is_code(owner, old)) return false;
   return !v || kind_of(v) != PPY_DATA_DESCRIPTOR || !ppy_find_member(cls, name)->field;
 }
 

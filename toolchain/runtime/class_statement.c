@@ -19,6 +19,8 @@ ppy_value ppy_prepare_class(ppy_class *storage, uint32_t id, ppy_value qualified
   ppy_replace(&cls->qualified_name, ppy_retain(qualified_name));
   ppy_replace(&cls->declared_fields, ppy_retain(fields));
   cls->flags = flags;
+  cls->early_fields = flags >> 16;
+  cls->initial_fields = flags >> 32;
   cls->prepared = true;
   return (ppy_value)cls;
 }

@@ -58,7 +58,9 @@ static bool is_iterable(const ppy_class *cls) {
 int ppy_contains(ppy_value container, ppy_value item) {
   const ppy_class *cls = ppy_class_of(container);
   ppy_value result, method = cls->slots[PPY_SLOT_contains];
-  if (method) {
+  if (method == PPY_NONE) {
+    result = ppy_raise(PPY_CLASS_TypeError, "'%T' object is not a container", container);
+  } else if (method) {
     result = ppy_call_slot2(method, container, item);
   } else if (is_iterable(cls)) {
     result = PPY_SUPPORT("search", container, item);

@@ -22,7 +22,9 @@ static bool is_exception_class(ppy_value v) { return ppy_is_class(v) && PPY_CLAS
 static ppy_value instantiate(ppy_value v, const char *complaint) {
   ppy_value exception = is_exception_class(v) ? ppy_call0(v) : ppy_retain(v);
   if (!exception || is_exception(exception)) return exception;
+  ppy_value made = ppy_type(exception);
   ppy_release(exception);
+  if (is_exception_class(v)) return ppy_raise(PPY_CLASS_TypeError, "calling %R should have returned an instance of BaseException, not %R", v, made);
   return ppy_raise(PPY_CLASS_TypeError, "%s must derive from BaseException", complaint);
 }
 
@@ -41,6 +43,8 @@ static ppy_value raise_owned(ppy_value exception) {
   ppy_replace(&ppy_pending, exception);
   return PPY_NULL;
 }
+
+void ppy_chain_pending(void) { raise_owned(ppy_catch()); }
 
 void ppy_throw(ppy_value raised, ppy_value cause) {
   if (raised == PPY_MISSING) {
@@ -120,7 +124,11 @@ void ppy_raise_unbound(int64_t kind, ppy_value name) {
       "cannot access free variable '%S' where it is not associated with a value in enclosing scope",
       "name '%S' is not defined",
   };
-  ppy_raise(kind == 0 ? PPY_CLASS_UnboundLocalError : PPY_CLASS_NameError, formats[kind], name);
+  ppy_raise(kind == PPY_UNBOUND_LOCAL ? PPY_CLASS_UnboundLocalError : PPY_CLASS_NameError, formats[kind], name);
+  if (kind == PPY_UNBOUND_LOCAL) return;
+  ppy_value error = ppy_catch();
+  ppy_generic_set_attribute(error, PPY_STR("name"), name);
+  ppy_replace(&ppy_pending, error);
 }
 
 bool ppy_swallow(uint32_t class_id) {

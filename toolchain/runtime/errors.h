@@ -32,6 +32,9 @@ PPY_COLD void ppy_throw(ppy_value exception, ppy_value cause);
 // Makes an owned exception pending again, unchanged.
 PPY_INLINE void ppy_rethrow(ppy_value exception) { ppy_pending = exception; }
 
+// Makes the handled exception the context of the pending one.
+PPY_COLD void ppy_chain_pending(void);
+
 PPY_INLINE ppy_value ppy_catch(void) {
   ppy_value exception = ppy_pending;
   ppy_pending = PPY_NULL;
@@ -53,6 +56,7 @@ PPY_COLD void ppy_trace(const ppy_location *function, int64_t line);
 // Releases a local of the frame just traced, or leaves it to the traceback, as CPython's frames do.
 PPY_COLD void ppy_release_unwinding(ppy_value local);
 
+enum { PPY_UNBOUND_LOCAL, PPY_UNBOUND_FREE, PPY_UNBOUND_GLOBAL };
 PPY_COLD void ppy_raise_unbound(int64_t kind, ppy_value name);
 #define ppy_check_bound(v, kind, name) ((v) ? (void)0 : ppy_raise_unbound(kind, name))
 

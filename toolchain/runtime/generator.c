@@ -124,7 +124,8 @@ ppy_value ppy_delegate(ppy_value iterable) {
 }
 
 ppy_value ppy_awaitable(ppy_value v) {
-  return ppy_is_exactly(v, PPY_CLASS_coroutine) ? ppy_retain(v) : PPY_SUPPORT("awaitable", v);
+  if (!ppy_is_exactly(v, PPY_CLASS_coroutine)) return PPY_SUPPORT("awaitable", v);
+  return PPY_AS(ppy_generator, v)->state > PPY_UNSTARTED ? ppy_raise(PPY_CLASS_RuntimeError, "coroutine is being awaited already") : ppy_retain(v);
 }
 
 // Nothing that a program awaits can yield a cell.

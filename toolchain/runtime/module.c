@@ -62,7 +62,8 @@ ppy_value ppy_import_name(ppy_value module, ppy_value name, ppy_value submodule)
 ppy_value ppy_get_builtin(ppy_value name) {
   ppy_value *global = ppy_module_slot(&ppy_module_builtins, name);
   if (global && *global) return ppy_retain(*global);
-  return ppy_raise(PPY_CLASS_NameError, "name '%S' is not defined", name);
+  ppy_raise_unbound(PPY_UNBOUND_GLOBAL, name);
+  return PPY_NULL;
 }
 
 ppy_value ppy_get_global(ppy_value v, ppy_value name) { return PPY_LIKELY(v) ? ppy_retain(v) : ppy_get_builtin(name); }

@@ -35,12 +35,17 @@ static ppy_value attempt(ppy_value method, ppy_value self, ppy_value other) {
 
 static __attribute__((noinline)) ppy_value dispatch(ppy_value left, ppy_value right, int slot, bool in_place) {
   const ppy_class *a = ppy_class_of(left), *b = ppy_class_of(right);
-  ppy_value result = in_place ? attempt(a->slots[slot + IN_PLACE], left, right) : PPY_NOT_IMPLEMENTED;
   ppy_value reflected = a == b ? PPY_NULL : b->slots[slot + REFLECTED];
   // A subclass that overrides the reflected method goes first. A sequence's + and * go last.
   bool sequence_waits = a->id < PPY_FIRST_PROGRAM_CLASS && b->id >= PPY_FIRST_PROGRAM_CLASS && is_sequence(left) &&
                         (slot == PPY_SLOT_add || slot == PPY_SLOT_mul) && !is_sequence(right);
-  if (result == PPY_NOT_IMPLEMENTED && reflected && (sequence_waits || (reflected != a->slots[slot + REFLECTED] && ppy_is_derived(right, (ppy_value)a)))) {
+  ppy_value result = PPY_NOT_IMPLEMENTED;
+  if (sequence_waits) {
+    result = attempt(reflected, right, left);
+    reflected = PPY_NULL;
+  }
+  if (result == PPY_NOT_IMPLEMENTED && in_place) result = attempt(a->slots[slot + IN_PLACE], left, right);
+  if (result == PPY_NOT_IMPLEMENTED && reflected && reflected != a->slots[slot + REFLECTED] && ppy_is_derived(right, (ppy_value)a)) {
     result = attempt(reflected, right, left);
     reflected = PPY_NULL;
   }
