@@ -91,10 +91,13 @@ func (b *builder) throw(exception, cause *ir.Value) {
 }
 
 func (b *builder) raise(s *syntax.Raise) {
-	exception, cause := b.Const(ir.Missing), b.Const(ir.Missing)
-	if s.Exc != nil {
-		exception = b.expr(s.Exc)
+	if s.Exc == nil { // it adds no line to the traceback
+		b.OnFail = func() *ir.Block { return b.handler.block }
+		b.throw(b.Const(ir.Missing), b.Const(ir.Missing))
+		b.OnFail = b.traced
+		return
 	}
+	exception, cause := b.expr(s.Exc), b.Const(ir.Missing)
 	if s.Cause != nil {
 		cause = b.expr(s.Cause)
 	}

@@ -165,7 +165,11 @@ func (b *builder) declaredParameters(params []*syntax.Param, own *scope.Scope) [
 
 func (b *builder) bindParameters(params []*syntax.Param, args []*ir.Value) {
 	for i, param := range params {
-		b.storeSymbol(b.Scopes.SymbolOf(param.Name), args[i])
+		symbol := b.Scopes.SymbolOf(param.Name)
+		// A caller holds the arguments of any other function.
+		if b.storeSymbol(symbol, args[i]); b.Func.Resumable() {
+			b.outlive(symbol, b.none(), b.hint(param.Name), true)
+		}
 	}
 }
 

@@ -67,6 +67,7 @@ func (b *builder) generatorExpression(e *syntax.Comprehension, iterator *ir.Valu
 	}
 	f := &ir.Func{Name: "<genexpr>", QualifiedName: b.prefix + "<genexpr>", Kind: kind}
 	body, free := b.nested(f, own), b.captures(own.Free)
+	body.prefix = f.QualifiedName + "."
 	params := body.parameters(1 + len(free))
 	for i, symbol := range free {
 		body.Store(body.slot(symbol), params[1+i])

@@ -41,7 +41,7 @@ func (b *builder) keepLocalsAlive() {
 			r.keepAlive.Become(b.none())
 		}
 	}
-	for _, symbol := range b.own.Symbols {
+	for _, symbol := range slices.Backward(b.own.Symbols) {
 		if b.observed[symbol] {
 			for _, b.Block = range b.exits {
 				b.Emit(ir.KeepAlive, b.Load(b.slot(symbol)))

@@ -49,7 +49,7 @@ type lowerer struct {
 }
 
 // The globals that every module has. The runtime sets the first.
-var implicitGlobals = []string{"__name__", "__doc__", "__file__"}
+var implicitGlobals = []string{"__name__", "__doc__", "__file__", "__package__"}
 
 // Module lowers a module.
 func Module(src Source) (*ir.Module, []diag.Diagnostic) {
@@ -110,12 +110,17 @@ func (l *lowerer) isDefinition(symbol *scope.Symbol) bool {
 
 func (l *lowerer) body() {
 	b := l.newBuilder(&ir.Func{Name: "<module>", QualifiedName: "<module>", Kind: ir.ModuleBody}, l.Scopes.Module)
-	b.once = true
+	b.once, b.line = true, 1
 	entry, rest := b.Block, b.Func.NewBlock()
 	b.Block = rest
 	b.storeGlobal("__doc__", b.Const(l.docstring(l.Tree.Body)))
 	if !l.Library {
 		b.storeGlobal("__file__", b.Str(l.File.Path))
+		if l.IsPackage {
+			b.storeGlobal("__package__", b.Str(l.Name))
+		} else {
+			b.storeGlobal("__package__", b.support("package_of", b.loadGlobal("__name__")))
+		}
 	}
 	for _, statement := range l.Tree.Body {
 		if l.Name == nativeModule {

@@ -90,10 +90,6 @@ func (b *builder) loadUnbound(name *syntax.Name) *ir.Value {
 		return b.Str(b.prefix[:len(b.prefix)-1])
 	case b.class != nil && name.Text == "__module__":
 		return b.loadGlobal("__name__")
-	case name.Text == "__package__" && b.IsPackage:
-		return b.Str(b.Name)
-	case name.Text == "__package__":
-		return b.support("package_of", b.loadGlobal("__name__"))
 	}
 	return b.loadGlobal(b.mangled(name.Text))
 }
