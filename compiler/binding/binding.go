@@ -162,8 +162,8 @@ type Module struct {
 	Scopes *scope.Info
 	Top    *Graph
 	Exports
+	Platform string // see Bind
 
-	platform string
 	uses     []Key // by syntax.ID
 	mutex    sync.Mutex
 	graphs   map[*syntax.FunctionDef]*Graph
@@ -172,7 +172,7 @@ type Module struct {
 // Bind binds a module's top level. If platform is not empty, it is the value of sys.platform and
 // the branches for other platforms are left out.
 func Bind(tree *syntax.Module, scopes *scope.Info, platform string) *Module {
-	m := &Module{Tree: tree, Scopes: scopes, platform: platform, uses: make([]Key, tree.IDCount)}
+	m := &Module{Tree: tree, Scopes: scopes, Platform: platform, uses: make([]Key, tree.IDCount)}
 	m.graphs = map[*syntax.FunctionDef]*Graph{}
 	b := newBinder(m, scopes.Module)
 	b.block(tree.Body)

@@ -28,7 +28,7 @@ func (b *binder) test(e syntax.Expr) (yes, no flow) {
 	}
 	b.expr(e)
 	start := b.save()
-	if value, known := StaticTruth(e, b.module.platform); known {
+	if value, known := StaticTruth(e, b.module.Platform); known {
 		yes, no = start, start
 		yes.live, no.live = start.live && value, start.live && !value
 		return yes, no

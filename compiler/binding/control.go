@@ -136,7 +136,9 @@ func (b *binder) enterLoop(span source.Span) *loop {
 }
 
 // isOuter reports whether a ref with definitions is a global or nonlocal variable.
-func (b *binder) isOuter(id refID) bool { return b.Bindings[b.refs[id].definitions[0]].Scope == b.Scope }
+func (b *binder) isOuter(id refID) bool {
+	return b.Bindings[b.refs[id].definitions[0]].Scope == b.Scope
+}
 
 func (b *binder) bindingSites() []bindingSite {
 	if b.sites == nil {

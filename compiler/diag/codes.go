@@ -32,6 +32,17 @@ const (
 	WidthNeedsGuard  Code = "E1402" // a fixed width needs a run-time test that is not allowed
 )
 
+// Misuse of the typing specification.
+const (
+	InvalidType        Code = "E1310" // an annotation is no type, or misuses a special form
+	InvalidDeclaration Code = "E1311" // a class, function, alias or type variable is declared wrongly
+	BadOverride        Code = "E1312" // a member does not fit the one that it overrides
+	ReadOnly           Code = "E1313" // what is final, frozen or read-only is assigned or deleted
+	WrongAssertedType  Code = "E1314" // assert_type fails
+	AbstractUse        Code = "E1315" // an abstract class is instantiated, or an abstract method called
+	DeprecatedUse      Code = "E1316" // with --types-only: something deprecated is used
+)
+
 // Dynamic features.
 const (
 	DynamicCode      Code = "E1501" // eval, exec, compile
@@ -61,6 +72,7 @@ const Unsupported Code = "E1801"
 
 // Warnings.
 const (
+	RevealedType   Code = "W2001" // the answer to reveal_type
 	WithheldErrors Code = "W2006" // counts the errors that only repeat an unresolved type
 	LeftToRunTime  Code = "W2010" // without strict mode: an error that is left to run time
 	PossibleNone   Code = "W2011" // without strict mode: a value that may be None

@@ -178,3 +178,21 @@ func AppendTupleParams(params []Param, name string, tuple *Tuple) []Param {
 	}
 	return params
 }
+
+// KnownName returns "module.name" for a function, class or special form of the standard library,
+// and otherwise "".
+func KnownName(t Type) string {
+	switch t := t.(type) {
+	case *Callable, *Overloaded:
+		if def := DefOf(t); def != nil {
+			return def.Known
+		}
+	case *ClassObject:
+		if instance, ok := t.Of.(*Instance); ok && t.Exact {
+			return instance.Class.Known
+		}
+	case *Form:
+		return t.Special
+	}
+	return ""
+}

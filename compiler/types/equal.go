@@ -38,6 +38,9 @@ func Equal(a, b Type) bool {
 
 func equalRare(a, b Type) bool {
 	switch a := a.(type) {
+	case *TypeVar:
+		b, ok := b.(*TypeVar)
+		return ok && a.Narrows != nil && b.Narrows != nil && Equal(a.Narrows, b.Narrows) && Equal(a.Limits().Bound, b.Limits().Bound)
 	case *SpecPart:
 		b, ok := b.(*SpecPart)
 		return ok && *a == *b

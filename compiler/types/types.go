@@ -5,6 +5,8 @@
 // and modules load their parts on first use, so one check owns the types that it makes.
 package types
 
+import "math/big"
+
 // Type is a static type.
 type Type interface{ isType() }
 
@@ -38,6 +40,18 @@ type Instance struct {
 type Width struct {
 	Bits   int
 	Signed bool
+}
+
+// Holds reports whether an integer literal is in the range.
+func (w *Width) Holds(literal *Literal) bool {
+	value, _ := new(big.Int).SetString(FormatValue(literal), 10)
+	if !w.Signed {
+		return value.Sign() >= 0 && value.BitLen() <= w.Bits
+	}
+	if value.Sign() < 0 {
+		value.Not(value)
+	}
+	return value.BitLen() < w.Bits
 }
 
 // LiteralKind says which field of a Literal holds its value.
@@ -110,7 +124,8 @@ type TypeVar struct {
 	Kind     VarKind
 	Variance Variance
 	IsSelf   bool
-	Scoped   bool // declared in a list of type parameters
+	Scoped   bool     // declared in a list of type parameters
+	Narrows  *TypeVar // the variable that it is, where a test has tightened its bound
 
 	// Load fills in the limits on first use, since they may name what is still being declared.
 	Load   func() Limits
@@ -202,7 +217,9 @@ type Cell struct {
 	Content Type // nil until something is stored
 	Seeded  bool // it began with content, which limits what else may be stored
 	Read    bool // its content was used in this round of inference
+	Frozen  bool // its target has been checked, so nothing is added any more
 	Growth  uint8
+	Name    string // what it is the type of, for traces
 }
 
 func (*Gradual) isType()     {}

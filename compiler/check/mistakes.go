@@ -1,0 +1,202 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/source"
+	"rules_ppy/compiler/subset"
+	"rules_ppy/compiler/syntax"
+	"rules_ppy/compiler/types"
+)
+
+// mistake is a diagnostic, with the warning that it becomes without strict mode, if any.
+type mistake struct {
+	diag.Diagnostic
+	fallback diag.Code
+}
+
+// fallbacks holds the codes whose mistakes can, as a rule, be left to run time.
+var fallbacks = map[diag.Code]diag.Code{
+	diag.UnboundName: diag.LeftToRunTime, diag.StarImport: diag.LeftToRunTime, diag.ImplicitAny: diag.LeftToRunTime,
+	diag.UnknownAttribute: diag.LeftToRunTime, diag.BareGeneric: diag.LeftToRunTime,
+	diag.UnvouchedDecorator: diag.LeftToRunTime, diag.UnknownSignature: diag.LeftToRunTime,
+	diag.DynamicCode: diag.LeftToRunTime, diag.DynamicNamespace: diag.LeftToRunTime,
+	diag.DynamicImport: diag.LeftToRunTime, diag.DynamicFeature: diag.LeftToRunTime,
+	diag.MonkeyPatch: diag.LeftToRunTime, diag.DynamicClass: diag.LeftToRunTime,
+	diag.InvalidType: diag.LeftToRunTime, diag.BadOverride: diag.LeftToRunTime, diag.UnstableType: diag.LeftToRunTime,
+	diag.OptionalAccess: diag.PossibleNone,
+}
+
+// errorf notes a mistake, and returns it so that the caller can add to it. Types among args are
+// written as in an annotation.
+func (c *Checker) errorf(at syntax.Node, code diag.Code, format string, args ...any) *mistake {
+	c.failures++
+	if !c.reporting {
+		return nil
+	}
+	found := mistake{diag.Diagnostic{File: c.module.File, Span: at.Range(), Code: code, Message: describe(format, args...)}, fallbacks[code]}
+	list := &c.module.mistakes
+	switch {
+	case c.declaring:
+		list = &c.module.lasting
+	case c.frame.caller != nil:
+		return c.blameCaller(found)
+	}
+	*list = append(*list, found)
+	return &(*list)[len(*list)-1]
+}
+
+// specErrorf is errorf for a rule of the typing specification whose breach cannot fail at run time.
+func (c *Checker) specErrorf(at syntax.Node, code diag.Code, format string, args ...any) {
+	if c.config.TypesOnly {
+		c.errorf(at, code, format, args...)
+	}
+}
+
+func describe(format string, args ...any) string {
+	shown := make([]any, len(args))
+	for i, arg := range args {
+		if t, ok := arg.(types.Type); ok {
+			arg = "`" + types.Format(types.Widen(t)) + "`"
+		}
+		shown[i] = arg
+	}
+	return fmt.Sprintf(format, shown...)
+}
+
+func (m *mistake) help(format string, args ...any) *mistake {
+	if m != nil {
+		m.Help = describe(format, args...)
+	}
+	return m
+}
+
+func (m *mistake) note(text string) *mistake {
+	if m != nil && text != "" {
+		m.Notes = append(m.Notes, text)
+	}
+	return m
+}
+
+// fallsBackTo sets the warning that the mistake becomes without strict mode; "" for none.
+func (m *mistake) fallsBackTo(code diag.Code) *mistake {
+	if m != nil {
+		m.fallback = code
+	}
+	return m
+}
+
+func (m *mistake) suggest(name string, candidates func() []string) *mistake {
+	if m != nil {
+		if near := diag.Suggest(name, candidates()); near != "" {
+			m.help("did you mean `%s`?", near)
+		}
+	}
+	return m
+}
+
+func (c *Checker) diagnosticsOf(m *Module) []diag.Diagnostic {
+	all := slices.Concat(m.lasting, m.mistakes)
+	if !c.config.TypesOnly && !m.Library {
+		for _, found := range subset.Check(subset.Module{
+			File: m.File, Tree: m.Tree, Scopes: m.Scopes, TypeOf: m.typeOf, Boundaries: m.boundaries,
+			DenyBoundaries: c.config.DenyBoundaries,
+		}) {
+			all = append(all, mistake{found, fallbacks[found.Code]})
+		}
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	ignored, wholeFile := ignoredLines(m)
+	var found []diag.Diagnostic
+	for _, mistake := range all {
+		if c.canIgnore(mistake) && (wholeFile || ignored[m.File.Line(mistake.Span.Start)]) {
+			continue
+		}
+		if c.config.NoStrict && mistake.fallback != "" {
+			mistake.Message += fmt.Sprintf(" (%s in strict mode)", mistake.Code)
+			mistake.Code = mistake.fallback
+		}
+		found = append(found, mistake.Diagnostic)
+	}
+	return found
+}
+
+// canIgnore reports whether a comment may silence a mistake. None may hide what cannot be built.
+func (c *Checker) canIgnore(m mistake) bool {
+	return c.config.TypesOnly || strings.HasPrefix(string(m.Code), "E13") ||
+		strings.HasPrefix(string(m.Code), "E12") && m.fallback != ""
+}
+
+var ignoreComment = regexp.MustCompile(`#\s*type:\s*ignore\b`)
+
+// ignoredLines returns the lines with "# type: ignore", and whether one stands before all code.
+func ignoredLines(m *Module) (lines map[int]bool, wholeFile bool) {
+	lines = map[int]bool{}
+	for _, comment := range m.Tree.Comments {
+		if text := m.File.Text[comment.Start:comment.End]; strings.Contains(text, "ignore") && ignoreComment.MatchString(text) {
+			lines[m.File.Line(comment.Start)] = true
+			wholeFile = wholeFile || len(m.Tree.Body) > 0 && comment.Start < m.Tree.Body[0].Range().Start
+		}
+	}
+	return lines, wholeFile
+}
+
+func contains(outer source.Span, inner syntax.Node) bool {
+	return outer.Start <= inner.Range().Start && inner.Range().Start < outer.End
+}
+
+// inBoundary reports whether ppy.dynamic applies to a node of the current module.
+func (c *Checker) inBoundary(node syntax.Node) bool {
+	return slices.ContainsFunc(c.module.boundaries, func(span source.Span) bool { return contains(span, node) })
+}
+
+// expect reports a value that does not fit where it goes. The format takes the value's type and
+// then the wanted one.
+func (c *Checker) expect(at syntax.Node, got, want types.Type, code diag.Code, format string) *mistake {
+	if c.fits(got, want) {
+		c.checkConversion(at, got, want)
+		return nil
+	}
+	return c.mismatch(at, got, want, code, format)
+}
+
+// mismatch reports a value that is known not to fit.
+func (c *Checker) mismatch(at syntax.Node, got, want types.Type, code diag.Code, format string) *mistake {
+	found := c.errorf(at, code, format, got, want)
+	if found == nil {
+		return nil
+	}
+	if rest := types.Without(got, types.None); rest != got && rest != types.Never && c.wouldFit(rest, want) {
+		return found.help("test for None first").fallsBackTo(diag.PossibleNone)
+	}
+	return found.note(c.whyNot(got, want))
+}
+
+// checkConversion applies PPy's own rules to a value whose type fits.
+func (c *Checker) checkConversion(at syntax.Node, got, want types.Type) {
+	if got == types.Dynamic && !c.config.TypesOnly && !c.takesAnything(want) {
+		c.errorf(at, diag.DynamicEscape, "a `Dynamic` value is used as %s", want).
+			help("convert it with `ppy.check[%s](...)`", types.Format(want))
+	}
+	if target, ok := want.(*types.Instance); ok && target.Width != nil {
+		if value, ok := got.(*types.Literal); ok && value.Kind == types.IntLiteral && !target.Width.Holds(value) {
+			c.errorf(at, diag.OutOfWidth, "%s is outside the range of %s", types.FormatValue(value), want)
+		}
+	}
+}
+
+func (c *Checker) takesAnything(t types.Type) bool {
+	return slices.ContainsFunc(types.Members(t), func(member types.Type) bool {
+		switch member.(type) {
+		case *types.Gradual, *types.Cell, *types.Var:
+			return true
+		}
+		return isObject(member)
+	})
+}

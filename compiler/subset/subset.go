@@ -1,0 +1,239 @@
+// Package subset reports the valid Python that PPy leaves out: code that looks at or changes the
+// program while it runs, and decorators and classes whose effect cannot be known beforehand.
+//
+// It judges by what names refer to, which the checker has worked out, never by their spelling.
+package subset
+
+import (
+	"slices"
+	"strings"
+
+	"rules_ppy/compiler/binding"
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/scope"
+	"rules_ppy/compiler/source"
+	"rules_ppy/compiler/syntax"
+	"rules_ppy/compiler/types"
+)
+
+// Module is a checked module.
+type Module struct {
+	File   *source.File
+	Tree   *syntax.Module
+	Scopes *scope.Info
+	// TypeOf returns the type of an expression, or nil if it is in code that never runs.
+	TypeOf         func(syntax.Expr) types.Type
+	Boundaries     []source.Span // where ppy.dynamic applies
+	DenyBoundaries bool
+}
+
+type judge struct {
+	Module
+	found []diag.Diagnostic
+}
+
+// Check returns the module's breaches of the subset.
+func Check(m Module) []diag.Diagnostic {
+	j := &judge{Module: m}
+	for _, boundary := range m.Boundaries {
+		if m.DenyBoundaries {
+			j.report(source.Span{Start: boundary.Start, End: boundary.Start + 1}, diag.BoundaryDenied,
+				"remove the boundary, or allow boundaries in the project's settings", "`ppy.dynamic` is used, and the settings deny it")
+		}
+	}
+	syntax.Inspect(m.Tree, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.ImportFrom:
+			if node.Names[0].Binds == nil && node.Names[0].Name.Text == "*" {
+				j.report(node, diag.StarImport, "import the names that are used", "a star import hides which names it binds")
+			}
+		case *syntax.Call:
+			j.call(node)
+		case *syntax.Attribute:
+			j.attribute(node)
+		case *syntax.FunctionDef:
+			j.decorators(node.Decorators)
+			j.directives(node)
+		case *syntax.ClassDef:
+			j.decorators(node.Decorators)
+			j.class(node)
+		}
+		return true
+	})
+	return j.found
+}
+
+func (j *judge) report(at syntax.Node, code diag.Code, help, format string, args ...any) {
+	found := diag.New(j.File, at.Range(), code, format, args...)
+	found.Help = help
+	j.found = append(j.found, found)
+}
+
+// dynamic reports a feature that only a boundary permits.
+func (j *judge) dynamic(at syntax.Node, code diag.Code, help, format string, args ...any) {
+	start := at.Range().Start
+	if !slices.ContainsFunc(j.Boundaries, func(span source.Span) bool { return span.Start <= start && start < span.End }) {
+		j.report(at, code, help+", or put it under `ppy.dynamic`", format, args...)
+	}
+}
+
+func (j *judge) known(e syntax.Expr) string { return types.KnownName(j.TypeOf(e)) }
+
+func hasConstant(call *syntax.Call, index int) bool {
+	if index >= len(call.Args) {
+		return false
+	}
+	_, ok := call.Args[index].(*syntax.StrLit)
+	return ok
+}
+
+func (j *judge) call(call *syntax.Call) {
+	known := j.known(call.Func)
+	name := known[strings.LastIndexByte(known, '.')+1:]
+	switch known {
+	case "builtins.eval", "builtins.exec", "builtins.compile":
+		j.dynamic(call, diag.DynamicCode, "write the code out", "`%s` runs code that cannot be checked", name)
+	case "builtins.globals", "builtins.locals", "builtins.vars":
+		j.dynamic(call, diag.DynamicNamespace, "keep the values in a dict", "`%s()` reaches variables by computed names", name)
+	case "builtins.__import__", "importlib.import_module":
+		if !hasConstant(call, 0) {
+			j.dynamic(call, diag.DynamicImport, "import the module by name", "the name of the imported module is computed")
+		}
+	case "builtins.getattr", "builtins.hasattr":
+		if !hasConstant(call, 1) {
+			j.dynamic(call, diag.DynamicFeature, "keep the values in a dict", "`%s` is given a computed name", name)
+		}
+	case "builtins.setattr", "builtins.delattr":
+		if !hasConstant(call, 1) {
+			j.dynamic(call, diag.MonkeyPatch, "keep the values in a dict", "`%s` is given a computed name", name)
+		} else {
+			j.patch(call, j.TypeOf(call.Args[0]), call.Args[1].(*syntax.StrLit).Value)
+		}
+	case "builtins.type":
+		if len(call.Args) == 3 {
+			j.dynamic(call, diag.DynamicClass, "write a class statement", "this class is built while the program runs")
+		}
+	}
+}
+
+func (j *judge) attribute(e *syntax.Attribute) {
+	switch {
+	case e.Attr.Text == "f_locals" || e.Attr.Text == "f_globals":
+		j.dynamic(e, diag.DynamicNamespace, "pass the values as arguments", "`%s` reaches the variables of a frame", e.Attr.Text)
+	case e.Ctx != syntax.Load && e.Attr.Text == "__class__":
+		j.dynamic(e, diag.MonkeyPatch, "make a new object", "the class of an object is changed")
+	case e.Ctx != syntax.Load:
+		j.patch(e, j.TypeOf(e.Value), e.Attr.Text)
+	}
+}
+
+// patch reports a change to a module or class, other than to a variable that it declares.
+func (j *judge) patch(at syntax.Node, owner types.Type, name string) {
+	const variable = types.Annotated | types.Undeclared
+	switch owner := owner.(type) {
+	case *types.Module:
+		isStream := owner.Name == "sys" && strings.HasPrefix(name, "std")
+		if !isStream {
+			j.dynamic(at, diag.MonkeyPatch, "give the module a function that sets it", "`%s` of the module `%s` is changed from outside", name, owner.Name)
+		}
+	case *types.ClassObject:
+		of := owner.Of
+		if self, ok := of.(*types.TypeVar); ok {
+			of = self.Limits().Bound
+		}
+		instance, ok := of.(*types.Instance)
+		if !ok {
+			return
+		}
+		member := instance.Class.Lookup(name)
+		if member == nil {
+			member = instance.Class.Lookup(scope.Mangle(instance.Class.Name, name))
+		}
+		if member == nil || !member.Is(variable|types.EnumMember) {
+			j.dynamic(at, diag.MonkeyPatch, "declare it as a variable in the class body, or derive a class", "`%s` of the class `%s` is changed from outside", name, instance.Class.Name)
+		}
+	}
+}
+
+func (j *judge) decorators(decorators []syntax.Expr) {
+	for _, decorator := range decorators {
+		if !j.isVouched(decorator) {
+			j.dynamic(decorator, diag.UnvouchedDecorator, "mark the decorator's own definition with `@ppy.vouch` if it is fully typed, call it by hand",
+				"nothing vouches for what this decorator makes of the definition")
+		}
+	}
+}
+
+func (j *judge) isVouched(decorator syntax.Expr) bool {
+	if call, ok := decorator.(*syntax.Call); ok {
+		if j.known(call.Func) == "functools.partial" && len(call.Args) > 0 {
+			return j.isVouched(call.Args[0])
+		}
+		decorator = call.Func
+	}
+	t := j.TypeOf(decorator)
+	_, isProperty := t.(*types.Property)
+	return t == nil || t == types.Unknown || isProperty || types.KnownName(t) != "" || types.DefOf(t).Has(types.Vouched)
+}
+
+func (j *judge) class(def *syntax.ClassDef) {
+	for _, base := range def.Bases {
+		switch base := base.(type) {
+		case *syntax.Name, *syntax.Attribute:
+			if object, ok := j.TypeOf(base).(*types.ClassObject); !ok || object.Exact {
+				continue
+			}
+		case *syntax.Subscript:
+			continue
+		case *syntax.Call:
+			if known := j.known(base.Func); known == "collections.namedtuple" || known == "typing.NamedTuple" {
+				continue
+			}
+		}
+		j.dynamic(base, diag.DynamicClass, "name the base class", "this base class is computed")
+	}
+	for _, keyword := range def.Keywords {
+		if t := j.TypeOf(keyword.Value); keyword.Name.Text == "metaclass" && t != nil && t != types.Unknown && types.KnownName(t) == "" {
+			j.dynamic(keyword, diag.DynamicClass, "use a base class or a function", "a metaclass can make anything of a class")
+		}
+	}
+	for _, statement := range def.Body {
+		if !isDeclaration(statement) {
+			j.dynamic(statement, diag.DynamicClass, "move it out of the class", "this statement runs in a class body")
+		}
+		hook, ok := statement.(*syntax.FunctionDef)
+		if ok && (hook.Name.Text == "__init_subclass__" || hook.Name.Text == "__set_name__") && slices.ContainsFunc(hook.Body, doesWork) {
+			j.dynamic(hook.Name, diag.DynamicClass, "do the work in a function", "`%s` does work while classes are being made", hook.Name.Text)
+		}
+	}
+}
+
+func isDeclaration(statement syntax.Stmt) bool {
+	switch s := statement.(type) {
+	case *syntax.FunctionDef, *syntax.ClassDef, *syntax.Assign, *syntax.AnnAssign, *syntax.TypeAlias, *syntax.Pass, *syntax.Import, *syntax.ImportFrom:
+		return true
+	case *syntax.ExprStmt:
+		_, isText := s.Value.(*syntax.StrLit)
+		_, isEllipsis := s.Value.(*syntax.EllipsisLit)
+		return isText || isEllipsis
+	case *syntax.If:
+		_, static := binding.StaticTruth(s.Test, "")
+		return static && !slices.ContainsFunc(slices.Concat(s.Body, s.Else), func(inner syntax.Stmt) bool { return !isDeclaration(inner) })
+	}
+	return false
+}
+
+// doesWork reports whether a hook's statement does more than pass the call on to super().
+func doesWork(statement syntax.Stmt) bool {
+	s, ok := statement.(*syntax.ExprStmt)
+	if !ok {
+		_, isPass := statement.(*syntax.Pass)
+		return !isPass
+	}
+	call, ok := s.Value.(*syntax.Call)
+	if !ok {
+		return false
+	}
+	method, ok := call.Func.(*syntax.Attribute)
+	return !ok || method.Attr.Text != "__init_subclass__"
+}
