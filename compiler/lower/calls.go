@@ -31,12 +31,14 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 	if spreads || slices.ContainsFunc(e.Args, isStarred) {
 		callee := b.expr(e.Func)
 		positional, keywords := b.spreadArguments(callee, e)
+		b.noteCallSite(e)
 		return b.op(ir.Apply, callee, positional, keywords)
 	}
 	attribute, isMethod := e.Func.(*syntax.Attribute)
 	if !isMethod {
 		callee := b.expr(e.Func)
 		names, args := b.arguments(e)
+		b.noteCallSite(e)
 		return b.op(ir.Call, append([]*ir.Value{callee, names}, args...)...)
 	}
 	receiver, method, loaded := b.expr(attribute.Value), b.Str(b.mangled(attribute.Attr.Text)), b.Const(ir.Missing)
@@ -45,6 +47,7 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 		loaded = b.op(ir.LoadMethod, receiver, method)
 	}
 	names, args := b.arguments(e)
+	b.noteCallSite(e)
 	return b.op(ir.CallMethod, append([]*ir.Value{loaded, method, names, receiver}, args...)...)
 }
 
