@@ -1,8 +1,5 @@
 // This system's numbers for the errors that the errno module names.
-#include "ppy.h"
-
-#include <errno.h>
-#include <string.h>
+#include "os_calls.h"
 
 // clang-format off
 #define ERRORS(X) \
