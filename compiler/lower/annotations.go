@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"rules_ppy/compiler/ir"
@@ -41,7 +42,7 @@ func (l *lowerer) variablesIn(list []syntax.Expr) (symbols []*scope.Symbol) {
 	for _, e := range list {
 		syntax.Inspect(e, func(node syntax.Node) bool {
 			if name, ok := node.(*syntax.Name); ok {
-				symbol := l.Scopes.SymbolOf(name)
+				symbol := l.symbolOf(name)
 				if symbol != nil && symbol.Scope.Kind != scope.Module && symbol.Scope.Node.Range().Start < e.Range().Start &&
 					!slices.Contains(symbols, symbol) {
 					symbols = append(symbols, symbol)
@@ -61,7 +62,7 @@ func (b *builder) variableForLater(symbol *scope.Symbol) *ir.Value {
 		return b.Load(slot)
 	case b.inCell(symbol):
 		return b.newCell()
-	case b.class != nil && symbol == b.Scopes.SymbolOf(b.class.syntax.Name):
+	case b.class != nil && symbol == b.symbolOf(b.class.syntax.Name):
 		return b.loadSymbol(b.class.self)
 	}
 	return b.orElse(b.Load(b.slot(symbol)), ir.Null, func() *ir.Value { return b.Const(ir.Missing) })
@@ -75,28 +76,35 @@ func (b *builder) lazily(e syntax.Expr) *ir.Value {
 	return b.deferred("<type>", nil, []syntax.Expr{e}, func(b *builder, _ []*ir.Value) { b.returnValue(b.expr(e)) })
 }
 
-// annotate makes an __annotate__. Given a true format it evaluates the annotations; given zero it
-// does as __annotations__ does, which under "from __future__ import annotations" is to quote them.
-func (b *builder) annotate(annotations []annotation) *ir.Value {
-	values := make([]syntax.Expr, len(annotations))
-	for i, entry := range annotations {
-		values[i] = entry.value
+// annotate makes an __annotate__. Given a true format it gives the types, those in strings too.
+// Given zero it gives them as __annotations__ does, where strings stay strings.
+func (b *builder) annotate(annotations []annotation, within *scope.Scope) *ir.Value {
+	var written, types []syntax.Expr
+	hasStrings := b.quotesAnnotations
+	for _, entry := range annotations {
+		written, types = append(written, entry.value), append(types, b.unquoted(entry.value, within))
+		syntax.Inspect(entry.value, func(node syntax.Node) bool {
+			_, isString := node.(*syntax.StrLit)
+			hasStrings = hasStrings || isString
+			return true
+		})
+		if span := entry.value.Range(); b.quotesAnnotations {
+			written[len(written)-1] = &syntax.StrLit{Base: syntax.Base{Span: span}, Value: b.File.Text[span.Start:span.End]}
+		}
 	}
-	table := func(b *builder, evaluate func(syntax.Expr) *ir.Value) {
+	table := func(b *builder, values []syntax.Expr) {
 		dict := b.Emit(ir.MakeDict)
-		for _, entry := range annotations {
-			b.Emit(ir.DictSet, dict, b.Str(entry.name), evaluate(entry.value))
+		for i, entry := range annotations {
+			b.Emit(ir.DictSet, dict, b.Str(entry.name), b.expr(values[i]))
 		}
 		b.returnValue(dict)
 	}
 	format := []parameter{{name: "format", kind: syntax.PositionalOnly}}
-	return b.deferred("__annotate__", format, values, func(b *builder, args []*ir.Value) {
-		if b.quotesAnnotations {
-			b.when(b.Emit(ir.Not, b.truth(args[0])), func() {
-				table(b, func(e syntax.Expr) *ir.Value { return b.Str(b.File.Text[e.Range().Start:e.Range().End]) })
-			})
+	return b.deferred("__annotate__", format, types, func(b *builder, args []*ir.Value) {
+		if hasStrings {
+			b.when(b.Emit(ir.Not, b.truth(args[0])), func() { table(b, written) })
 		}
-		table(b, b.expr)
+		table(b, types)
 	})
 }
 
@@ -108,7 +116,8 @@ func (b *builder) annotateClass() {
 		}
 	}
 	if len(annotations) > 0 && !b.Library {
-		b.setMethod("__annotate__", ir.MethodMember, b.annotate(annotations))
+		b.class.annotate = b.annotate(annotations, b.scope)
+		b.setMethod("__annotate__", ir.MethodMember, b.class.annotate)
 	}
 }
 
@@ -142,7 +151,7 @@ func (b *builder) annotateFunction(s *syntax.FunctionDef, function, typeParams *
 	if s.Returns != nil {
 		annotations = append(annotations, annotation{"return", s.Returns})
 	}
-	b.support("annotate", function, b.annotate(annotations), typeParams)
+	b.support("annotate", function, b.annotate(annotations, cmp.Or(b.Scopes.TypeScopeOf(s), b.scope)), typeParams)
 }
 
 // typeParameters makes the objects of a definition's type parameters, and gives their tuple.
@@ -152,13 +161,13 @@ func (b *builder) typeParameters(params []*syntax.TypeParam) *ir.Value {
 		_, isConstrained := param.Bound.(*syntax.Tuple)
 		objects[i] = b.callMethod(b.importModule(genericModule), "declare_parameter", b.Const(ir.Int(int64(param.Kind))),
 			b.Str(param.Name.Text), b.lazily(param.Bound), b.Const(ir.Bool(isConstrained)), b.lazily(param.Default))
-		b.Store(b.slot(b.Scopes.SymbolOf(param.Name)), objects[i])
+		b.Store(b.slot(b.symbolOf(param.Name)), objects[i])
 	}
 	return b.tupleOf(objects)
 }
 
 func (b *builder) readsTypeParameters(params []*syntax.TypeParam) bool {
-	return !b.Library && slices.ContainsFunc(params, func(param *syntax.TypeParam) bool { return b.Scopes.SymbolOf(param.Name).Evaluated })
+	return !b.Library && slices.ContainsFunc(params, func(param *syntax.TypeParam) bool { return b.symbolOf(param.Name).Evaluated })
 }
 
 func (b *builder) typeAlias(s *syntax.TypeAlias) {

@@ -48,7 +48,7 @@ func (b *builder) assignSum(target, value syntax.Expr) bool {
 
 // accumulate assigns a variable the result of an operator that takes over its old value.
 func (b *builder) accumulate(name *syntax.Name, op *ir.Op, old, operand *ir.Value) {
-	symbol, hint := b.Scopes.SymbolOf(name), b.hint(name)
+	symbol, hint := b.symbolOf(name), b.hint(name)
 	generic := func() *ir.Value { return b.binary(op, old, operand) }
 	// A handler that can read the variable would keep the old string, and so make each round copy it.
 	if b.handler != b.outermost && hint != nil && hint.Class == "builtins:str" && symbol.Scope == b.own && symbol.Scope.Kind == scope.Function && !b.inCell(symbol) {

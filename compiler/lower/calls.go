@@ -27,6 +27,11 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 	if v := b.namespaceCall(name, e); v != nil {
 		return v
 	}
+	if name == "importlib.import_module" && len(e.Args) == 1 && len(e.Keywords) == 0 {
+		if module, ok := e.Args[0].(*syntax.StrLit); ok && b.IsModule(module.Value) {
+			return b.importModule(module.Value)
+		}
+	}
 	spreads := slices.ContainsFunc(e.Keywords, func(keyword *syntax.Keyword) bool { return keyword.Name.Text == "" })
 	if spreads || slices.ContainsFunc(e.Args, isStarred) {
 		callee := b.expr(e.Func)
@@ -58,7 +63,7 @@ func (b *builder) hasInertArguments(e *syntax.Call) bool {
 		if !isName {
 			return constantOf(arg) == nil
 		}
-		symbol := b.Scopes.SymbolOf(name)
+		symbol := b.symbolOf(name)
 		return symbol != nil && symbol.BoundRemotely
 	}
 	return !slices.ContainsFunc(e.Args, hasEffect) &&

@@ -33,7 +33,7 @@ func (b *builder) classDef(s *syntax.ClassDef) {
 		}
 	}
 
-	own, symbol := b.Scopes.ScopeOf(s), b.Scopes.SymbolOf(s.Name)
+	own, symbol := b.Scopes.ScopeOf(s), b.symbolOf(s.Name)
 	if body.self = own.ClassCell; body.self == nil {
 		body.self = &scope.Symbol{Name: "__class__", Scope: &scope.Scope{Kind: scope.TypeParams}}
 	}
@@ -179,7 +179,7 @@ func (b *builder) bases(body *classBody, record *facts.Record) *ir.Value {
 func (b *builder) globalPath(e syntax.Expr) string {
 	switch e := e.(type) {
 	case *syntax.Name:
-		if symbol := b.Scopes.SymbolOf(e); symbol == nil {
+		if symbol := b.symbolOf(e); symbol == nil {
 			return ir.Qualify("builtins", e.Text)
 		} else if symbol.Scope.Kind == scope.Module {
 			return ir.Qualify(b.Name, symbol.Name)

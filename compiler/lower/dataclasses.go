@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"cmp"
+
 	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/syntax"
@@ -30,7 +32,7 @@ func (b *builder) dataclass(record *facts.Record, bases *ir.Value) {
 			matched = append(matched, field.Name)
 		}
 	}
-	table := b.callMethod(module, "_fields", bases, b.tupleOf(specs))
+	table := b.callMethod(module, "_fields", bases, b.tupleOf(specs), cmp.Or(b.class.annotate, b.none()))
 	for i := range fields {
 		b.settleDefault(&fields[i], table)
 	}
@@ -65,7 +67,7 @@ func (b *builder) settleDefault(field *dataclassField, table *ir.Value) {
 			case "default":
 				written = keyword.Value
 			case "default_factory":
-				if name, ok := keyword.Value.(*syntax.Name); ok && b.Scopes.SymbolOf(name) == nil {
+				if name, ok := keyword.Value.(*syntax.Name); ok && b.symbolOf(name) == nil {
 					field.factory = name.Text
 				}
 			}

@@ -156,7 +156,7 @@ func (b *builder) handlerBody(handler *syntax.ExceptHandler, exception *ir.Value
 		b.statements(handler.Body)
 		return
 	}
-	symbol := b.Scopes.SymbolOf(handler.Name)
+	symbol := b.symbolOf(handler.Name)
 	b.storeSymbol(symbol, exception)
 	b.withCleanup(region{leave: func() { b.storeSymbol(symbol, b.Const(ir.Null)) }}, func() { b.statements(handler.Body) })
 }

@@ -165,7 +165,7 @@ func (b *builder) declaredParameters(params []*syntax.Param, own *scope.Scope) [
 
 func (b *builder) bindParameters(params []*syntax.Param, args []*ir.Value) {
 	for i, param := range params {
-		symbol := b.Scopes.SymbolOf(param.Name)
+		symbol := b.symbolOf(param.Name)
 		// A caller holds the arguments of any other function.
 		if b.storeSymbol(symbol, args[i]); b.Func.Resumable() {
 			b.outlive(symbol, b.none(), b.hint(param.Name), true)
@@ -201,7 +201,7 @@ func (b *builder) functionDef(s *syntax.FunctionDef) {
 		return
 	}
 	decorators := b.evaluateDecorators(s.Decorators, nil)
-	own, symbol := b.Scopes.ScopeOf(s), b.Scopes.SymbolOf(s.Name)
+	own, symbol := b.Scopes.ScopeOf(s), b.symbolOf(s.Name)
 	d := definition{name: s.Name.Text, params: b.declaredParameters(s.Params, own), scope: own, bodyKind: bodyKind(own, s.Async)}
 	d.configure = func(f *ir.Func) {
 		f.Doc, f.Async = b.docstring(s.Body), d.bodyKind == ir.CoroutineBody

@@ -24,7 +24,7 @@ func (b *builder) isDropped(alias *syntax.Alias) bool {
 		return false
 	}
 	name := b.qualifiedName(alias.Binds)
-	return !b.Scopes.SymbolOf(alias.Binds).Evaluated || strings.HasPrefix(name, nativeModule+".") || !b.isReadWhenRun(alias.Binds)
+	return !b.symbolOf(alias.Binds).Evaluated || strings.HasPrefix(name, nativeModule+".") || !b.isReadWhenRun(alias.Binds)
 }
 
 func (b *builder) importStatement(statement *syntax.Import) {
@@ -82,7 +82,7 @@ func (l *lowerer) absoluteModule(statement *syntax.ImportFrom) string {
 func (l *lowerer) qualifiedName(e syntax.Expr) string {
 	switch e := e.(type) {
 	case *syntax.Name:
-		if symbol := l.Scopes.SymbolOf(e); symbol != nil {
+		if symbol := l.symbolOf(e); symbol != nil {
 			return l.importedAs(symbol)
 		}
 		return "builtins." + e.Text
@@ -102,7 +102,7 @@ func (l *lowerer) importedAs(symbol *scope.Symbol) string {
 	switch statement := symbol.Bindings[0].(type) {
 	case *syntax.Import:
 		for _, alias := range statement.Names {
-			if l.Scopes.SymbolOf(alias.Binds) == symbol {
+			if l.symbolOf(alias.Binds) == symbol {
 				if name = alias.Binds.Text; alias.Renamed {
 					name = alias.Name.Text
 				}
@@ -110,7 +110,7 @@ func (l *lowerer) importedAs(symbol *scope.Symbol) string {
 		}
 	case *syntax.ImportFrom:
 		for _, alias := range statement.Names {
-			if alias.Binds != nil && l.Scopes.SymbolOf(alias.Binds) == symbol {
+			if alias.Binds != nil && l.symbolOf(alias.Binds) == symbol {
 				name = l.absoluteModule(statement) + "." + alias.Name.Text
 			}
 		}
@@ -133,7 +133,7 @@ func (l *lowerer) isReadWhenRun(name *syntax.Name) bool {
 			l.noteReads(statement)
 		}
 	}
-	return l.readWhenRun[l.Scopes.SymbolOf(name)]
+	return l.readWhenRun[l.symbolOf(name)]
 }
 
 func (l *lowerer) noteReads(root syntax.Node) {
@@ -145,7 +145,7 @@ func (l *lowerer) noteReads(root syntax.Node) {
 		switch node := node.(type) {
 		case *syntax.Name:
 			if node.Ctx == syntax.Load && l.namedConstant(node) == nil {
-				l.readWhenRun[l.Scopes.SymbolOf(node)] = true
+				l.readWhenRun[l.symbolOf(node)] = true
 			}
 		case *syntax.FunctionDef:
 			skipped[node.Returns] = true

@@ -43,6 +43,7 @@ type lowerer struct {
 	staticClasses map[*scope.Symbol]*ir.Constant // by their __class__
 	byValue       map[*scope.Symbol]bool
 	imported      map[*scope.Symbol]string
+	quotedNames   map[*syntax.Name]*scope.Symbol
 	readWhenRun   map[*scope.Symbol]bool
 	// bound holds the globals that are certainly set wherever the code being lowered runs.
 	bound map[*scope.Symbol]bool
@@ -63,6 +64,7 @@ func Module(src Source) (*ir.Module, []diag.Diagnostic) {
 		staticClasses: map[*scope.Symbol]*ir.Constant{},
 		byValue:       map[*scope.Symbol]bool{},
 		imported:      map[*scope.Symbol]string{},
+		quotedNames:   map[*syntax.Name]*scope.Symbol{},
 		bound:         map[*scope.Symbol]bool{},
 	}
 	l.findReflection()
@@ -159,7 +161,7 @@ func (l *lowerer) noteBound(statement syntax.Stmt) {
 }
 
 func (l *lowerer) noteBoundName(name *syntax.Name, binds bool) {
-	if symbol := l.Scopes.SymbolOf(name); binds && symbol != nil && (len(symbol.Bindings) == 1 || l.isDefinition(symbol)) {
+	if symbol := l.symbolOf(name); binds && symbol != nil && (len(symbol.Bindings) == 1 || l.isDefinition(symbol)) {
 		l.bound[symbol] = true
 	}
 }

@@ -11,8 +11,9 @@ import (
 // classBody is a class statement being lowered, with what the optimiser may assume of it.
 type classBody struct {
 	*ir.Class
-	syntax *syntax.ClassDef
-	self   *scope.Symbol // holds the class
+	syntax   *syntax.ClassDef
+	self     *scope.Symbol // holds the class
+	annotate *ir.Value     // its __annotate__, or nil
 	// statement is the one of the body's own statements that is being lowered.
 	statement syntax.Stmt
 	// The entries of the namespace that no variable stands for.

@@ -35,7 +35,7 @@ func (l *lowerer) findReflection() {
 		case *syntax.StrLit:
 			l.readsAnnotations = l.readsAnnotations || node.Value == "__annotations__"
 		case *syntax.Name:
-			l.opensGlobals = l.opensGlobals || node.Text == "globals" && l.Scopes.SymbolOf(node) == nil
+			l.opensGlobals = l.opensGlobals || node.Text == "globals" && l.symbolOf(node) == nil
 		}
 		return true
 	}

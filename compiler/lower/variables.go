@@ -95,7 +95,7 @@ func (b *builder) loadName(name *syntax.Name) *ir.Value {
 	if constant := b.namedConstant(name); constant != nil {
 		return b.Const(constant)
 	}
-	symbol := b.Scopes.SymbolOf(name)
+	symbol := b.symbolOf(name)
 	if symbol == nil {
 		return b.loadUnbound(name)
 	}
@@ -175,7 +175,7 @@ func (b *builder) storeName(name *syntax.Name, v *ir.Value) {
 	if v.Hint == nil && v.Op != ir.Const {
 		v.Hint = hint
 	}
-	symbol := b.Scopes.SymbolOf(name)
+	symbol := b.symbolOf(name)
 	old := b.Load(b.slot(symbol))
 	b.storeSymbol(symbol, v)
 	if symbol.Scope == b.own {
@@ -198,7 +198,7 @@ func (b *builder) storeSymbol(symbol *scope.Symbol, v *ir.Value) {
 }
 
 func (b *builder) deleteName(name *syntax.Name) {
-	if symbol := b.Scopes.SymbolOf(name); symbol.Scope.Kind == scope.Module {
+	if symbol := b.symbolOf(name); symbol.Scope.Kind == scope.Module {
 		v := b.EmitNamed(ir.LoadGlobal, ir.Qualify(b.Name, symbol.Name))
 		b.Emit(ir.CheckBound, v, b.Raw(unboundGlobal), b.Str(symbol.Name))
 	} else {
