@@ -403,7 +403,7 @@ func (c *Checker) selfType(at syntax.Node) types.Type {
 func (c *Checker) boundVariables(inner *scope.Scope) (bound []*types.TypeVar) {
 	inClass := false
 	for s := inner; s != nil; s = s.Parent {
-		switch node := s.Node.(type) {
+		switch s.Node.(type) {
 		case *syntax.ClassDef:
 			if s.Kind == scope.Class && !inClass {
 				bound, inClass = append(bound, c.classAt(s).Params()...), true

@@ -163,7 +163,7 @@ func (c *Checker) functionMember(t types.Type, name string) types.Type {
 		return c.builtin(strClass)
 	case "__doc__":
 		return c.moduleAttribute(name)
-	case "__self__", "__func__", "__wrapped__":
+	case "__self__", "__func__", "__wrapped__", "__defaults__", "__kwdefaults__", "__annotations__", "__type_params__":
 		return types.Unknown
 	}
 	if class := c.optionalInstance("FunctionType"); class != nil {

@@ -148,7 +148,7 @@ func (f *Func) removeDeadValues() {
 	for _, b := range f.Blocks {
 		mark(b.Control)
 		for _, v := range b.Values {
-			if v.Op.Effect > Allocates && (v.Op != KeepAlive || v.Args[0].Op != Const && v.Args[0].Op != Param) {
+			if v.Op.Effect > Allocates && (v.Op != KeepAlive || v.Args[0].Op != Const && (v.Args[0].Op != Param || f.Resumable())) {
 				mark(v)
 			}
 		}
