@@ -66,6 +66,9 @@ static PPY_COLD void raise_infinite_power(double base) {
   ppy_release(error);
 }
 
+// Out of line, so that the C compiler cannot swap in exp2 or sqrt, whose last bit may differ.
+double ppy_float_c_pow(double base, double exponent) { return pow(base, exponent); }
+
 double ppy_float_pow(double base, double exponent) {
   double power = pow(base, exponent);
   if (PPY_UNLIKELY(isinf(power)) && isfinite(base) && isfinite(exponent)) raise_infinite_power(base);
