@@ -17,6 +17,7 @@
 #include "floats.h"
 #include "ints.h"
 #include "list.h"
+#include "packed.h"
 #include "set.h"
 #include "str.h"
 #include "tuple.h"

@@ -1,0 +1,93 @@
+// Base64 and checksums, for the binascii module. Each input is bytes or a bytearray.
+#include "ppy.h"
+
+static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+ppy_value ppy_base64_encode(ppy_value data, int newline) {
+  int64_t length = ppy_bytes_length(data);
+  ppy_value result = ppy_bytes_new(0, (length + 2) / 3 * 4 + newline);
+  if (!result) return PPY_NULL;
+  const uint8_t *in = ppy_bytes_data(data);
+  uint8_t *out = ppy_bytes_data(result);
+  for (; length > 0; length -= 3, in += 3, out += 4) {
+    uint32_t group = in[0] << 16 | (length > 1 ? in[1] << 8 : 0) | (length > 2 ? in[2] : 0);
+    out[0] = alphabet[group >> 18];
+    out[1] = alphabet[group >> 12 & 63];
+    out[2] = length > 1 ? alphabet[group >> 6 & 63] : '=';
+    out[3] = length > 2 ? alphabet[group & 63] : '=';
+  }
+  if (newline) *out = '\n';
+  return result;
+}
+
+// Appends to `out`, and gives NULL or what is wrong. *digits counts the characters that carried data.
+static const char *decode_base64(const uint8_t *in, int64_t length, bool strict, uint8_t *out, int64_t *digits) {
+  static uint8_t successors[256];  // each digit's value plus one
+  if (!successors['/'])
+    for (int i = 0; i < 64; i++) successors[(int)alphabet[i]] = i + 1;
+  int64_t count = 0, pads = 0;
+  uint32_t bits = 0;
+  for (int64_t i = 0; i < length; i++) {
+    int place = count % 4;
+    if (PPY_LIKELY(successors[in[i]])) {
+      if (PPY_UNLIKELY(pads) && strict) return place + pads == 4 ? "Excess data after padding" : "Discontinuous padding not allowed";
+      bits = bits << 6 | (successors[in[i]] - 1);
+      if (place) *out++ = bits >> (6 - 2 * place);
+      count++;
+      pads = 0;
+    } else if (in[i] != '=') {
+      if (strict) return "Only base64 data is allowed";
+    } else if (pads++, strict && (place < 2 || place + pads > 4)) {
+      if (place == 1) break;
+      return i == 0 ? "Leading padding not allowed" : "Excess padding not allowed";
+    }
+  }
+  *digits = count;
+  return count % 4 >= 2 && count % 4 + pads < 4 ? "Incorrect padding" : 0;
+}
+
+// The bytes; or a str that says what is wrong; or the number of digits, if that leaves one over.
+ppy_value ppy_base64_decode(ppy_value data, int strict) {
+  int64_t length = ppy_bytes_length(data), digits = 0;
+  uint8_t *room = ppy_alloc(length + 1);
+  if (!room) return PPY_NULL;
+  const char *fault = decode_base64(ppy_bytes_data(data), length, strict, room, &digits);
+  ppy_value result = fault             ? ppy_str_from_ascii(fault, __builtin_strlen(fault))
+                     : digits % 4 == 1 ? ppy_small(digits)
+                                       : ppy_bytes_new(room, digits * 3 / 4);
+  ppy_free(room, length + 1);
+  return result;
+}
+
+// tables[k][b] is the remainder of the byte b with k zero bytes after it, so eight bytes are taken at a time.
+int64_t ppy_crc32(ppy_value data, int64_t start) {
+  static uint32_t tables[8][256];
+  if (!tables[7][255]) {
+    for (int byte = 0; byte < 256; byte++) {
+      uint32_t rest = byte;
+      for (int bit = 0; bit < 64; bit++) tables[bit / 8][byte] = rest = rest >> 1 ^ (-(rest & 1) & 0xedb88320);
+    }
+  }
+  const uint8_t *in = ppy_bytes_data(data);
+  int64_t length = ppy_bytes_length(data);
+  uint32_t crc = ~(uint32_t)start;
+  for (; length >= 8; length -= 8, in += 8) {
+    uint64_t word = ppy_load_word(in) ^ crc;
+    crc = 0;
+#pragma unroll
+    for (int i = 0; i < 8; i++) crc ^= tables[7 - i][word >> 8 * i & 255];
+  }
+  for (; length > 0; length--) crc = crc >> 8 ^ tables[0][(crc ^ *in++) & 255];
+  return ~crc;
+}
+
+int64_t ppy_crc_ccitt(ppy_value data, int64_t start) {
+  const uint8_t *in = ppy_bytes_data(data);
+  uint16_t crc = start;
+  for (int64_t i = 0; i < ppy_bytes_length(data); i++) {
+    uint8_t top = crc >> 8 ^ in[i];
+    top ^= top >> 4;
+    crc = crc << 8 ^ top << 12 ^ top << 5 ^ top;
+  }
+  return crc;
+}
