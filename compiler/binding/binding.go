@@ -164,9 +164,9 @@ type Module struct {
 	Exports
 	Platform string // see Bind
 
-	uses     []Key // by syntax.ID
-	mutex    sync.Mutex
-	graphs   map[*syntax.FunctionDef]*Graph
+	uses   []Key // by syntax.ID
+	mutex  sync.Mutex
+	graphs map[*syntax.FunctionDef]*Graph
 }
 
 // Bind binds a module's top level. If platform is not empty, it is the value of sys.platform and

@@ -281,7 +281,7 @@ var bareContainers = setOf("builtins.list builtins.dict builtins.set builtins.fr
 func (c *Checker) namedType(at syntax.Expr, value types.Type) types.Type {
 	switch value := value.(type) {
 	case *types.ClassObject:
-		class := classOfObject(value)
+		class := types.ClassOf(value)
 		if !value.Exact {
 			break
 		} else if !value.Bare {
@@ -378,7 +378,7 @@ func (c *Checker) bareSpecial(at syntax.Expr, special string) types.Type {
 		bits := map[string]int{"8": 8, "16": 16, "32": 32, "64": 64}[name[1:]]
 		return &types.Instance{Class: c.class(intClass), Width: &types.Width{Bits: bits, Signed: name[0] == 'i'}}
 	case "typing.TypeVar", "typing.ParamSpec", "typing.TypeVarTuple", "typing.NewType", "typing.TypeAliasType", "typing.NamedTuple":
-		if class := classOfObject(c.definitionOf(&types.Form{Special: special})); class != nil {
+		if class := types.ClassOf(c.definitionOf(&types.Form{Special: special})); class != nil {
 			return class.Erased(types.Unknown)
 		}
 		return types.Unknown

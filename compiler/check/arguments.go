@@ -120,7 +120,7 @@ func (c *Checker) mappingItems(at syntax.Node, mapping types.Type) (key, value t
 		if c.member(one, "keys") == nil {
 			c.errorf(at, diag.BadOperands, "%s is no mapping, so `**` cannot unpack it", one)
 		}
-		if types.IsGradual(one) {
+		if keys.Add(types.Unknown); types.IsGradual(one) {
 			return one
 		}
 		return types.Unknown

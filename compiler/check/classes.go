@@ -147,6 +147,10 @@ func (c *Checker) addBase(k *class, header *types.Header, e syntax.Expr) (listed
 		head = subscript.Value
 	}
 	switch special := c.specialName(head); special {
+	case "_native.Virtual":
+		if applied {
+			return c.addBase(k, header, subscript.Index)
+		}
 	case "typing.Protocol", "typing.Generic":
 		if special == "typing.Protocol" {
 			header.Flags |= types.Protocol
@@ -167,14 +171,14 @@ func (c *Checker) addBase(k *class, header *types.Header, e syntax.Expr) (listed
 	if call, ok := e.(*syntax.Call); ok && definingCalls[c.quickCallee(call)] {
 		t = c.denotedBy(orUnknown(c.definingCall(c.quickCallee(call), "", call)))
 	} else if object, ok := c.staticValue(e).(*types.ClassObject); ok && object.Bare {
-		if t = types.Unknown; !classOfObject(object).IsLoading() {
-			t = c.bareType(classOfObject(object))
-		} else if classOfObject(object) == k.Class {
+		if t = types.Unknown; !types.ClassOf(object).IsLoading() {
+			t = c.bareType(types.ClassOf(object))
+		} else if types.ClassOf(object) == k.Class {
 			t = c.shadowedBase(e)
 		} else if k.Known == "" {
 			c.errorf(e, diag.InvalidDeclaration, "`%s` would derive from itself", k.Name)
 		} else {
-			t = classOfObject(object).Of()
+			t = types.ClassOf(object).Of()
 		}
 	} else if applied || c.staticValue(e) != nil {
 		t = c.typeExpr(e)
@@ -199,7 +203,7 @@ func (c *Checker) addBase(k *class, header *types.Header, e syntax.Expr) (listed
 
 // shadowedBase returns what a base means that is named like the class itself.
 func (c *Checker) shadowedBase(e syntax.Expr) types.Type {
-	if object, ok := c.expr(e, nil).(*types.ClassObject); ok && !classOfObject(object).IsLoading() {
+	if object, ok := c.expr(e, nil).(*types.ClassObject); ok && !types.ClassOf(object).IsLoading() {
 		return c.instanceOf(object)
 	}
 	return types.Unknown
@@ -328,6 +332,9 @@ func (k *class) Names() []string {
 			names = append(names, name)
 		}
 	}
+	if k.Is(types.Enum) {
+		names = append(names, valuesName)
+	}
 	return appendDerivedNames(names, k.derivedMember)
 }
 
@@ -394,6 +401,9 @@ func isStatic(method *syntax.FunctionDef) bool {
 // Member returns one of the class's own members.
 func (k *class) Member(name string) *types.Member {
 	c := k.checker
+	if name == valuesName {
+		return &types.Member{Name: name, Flags: types.Synthesized, Infer: func() types.Type { return orUnknown(c.enumAttributeOfAny(k.Class, "value")) }}
+	}
 	symbol, keys := k.definitions(name)
 	k.findFields()
 	sites := k.fields[name]

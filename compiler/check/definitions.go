@@ -106,9 +106,9 @@ func (c *Checker) spellsType(e syntax.Expr, orPlain bool) bool {
 	case *syntax.Subscript:
 		switch head := c.staticValue(e.Value).(type) {
 		case *types.ClassObject:
-			return head.Bare && !classOfObject(head).Is(types.Enum) && (len(classOfObject(head).Params()) > 0 || classOfObject(head).Known != "")
+			return head.Bare && !types.ClassOf(head).Is(types.Enum) && (len(types.ClassOf(head).Params()) > 0 || types.ClassOf(head).Known != "")
 		case *types.Form:
-			return head.Special != "ppy.check" && head.Special != "ppy.assume"
+			return !conversions[head.Special]
 		}
 	}
 	return false
@@ -191,7 +191,7 @@ func isCircular(alias *types.Alias, t types.Type, depth int) bool {
 func (c *Checker) complete(at syntax.Node, t types.Type) {
 	form, ok := t.(*types.Form)
 	if !ok {
-		if class := classOfObject(t); class != nil {
+		if class := types.ClassOf(t); class != nil {
 			class.Record()
 		}
 		return

@@ -118,7 +118,7 @@ func (c *Checker) typeOfValue(t types.Type) types.Type {
 
 func (c *Checker) super(e *syntax.Call) types.Type {
 	if len(e.Args) == 2 {
-		class, self := classOfObject(c.expr(e.Args[0], nil)), c.expr(e.Args[1], nil)
+		class, self := types.ClassOf(c.expr(e.Args[0], nil)), c.expr(e.Args[1], nil)
 		if class == nil || types.IsGradual(self) {
 			return types.Unknown
 		}
@@ -158,9 +158,24 @@ func (c *Checker) dynamicCall(known string, e *syntax.Call) types.Type {
 	return types.Unknown
 }
 
-// conversion returns the function that ppy.check[T] or ppy.assume[T] is.
+var conversions = setOf("ppy.check ppy.assume ppy.input ppy.scan ppy.buffer")
+
+// conversion returns the function that ppy.check[T], or another of the conversions, is.
 func (c *Checker) conversion(e *syntax.Subscript, special string) types.Type {
 	t := c.typeExpr(e.Index)
+	count := types.Param{Name: "count", Type: c.builtin(intClass), HasDefault: special == "ppy.scan"}
+	switch special {
+	case "ppy.input":
+		return &types.Callable{Result: t}
+	case "ppy.scan":
+		return &types.Callable{Params: []types.Param{count}, Result: t}
+	case "ppy.buffer":
+		result := types.Unknown
+		if buffer, ok := c.libraryValue("ppy", "Buffer").(*types.Form); ok && buffer.Alias != nil {
+			result = c.aliasType(buffer.Alias, []types.Type{t})
+		}
+		return &types.Callable{Params: []types.Param{count}, Result: result}
+	}
 	if part := c.untestablePart(t, 0); part != nil && special == "ppy.check" {
 		c.errorf(e.Index, diag.InvalidType, "`ppy.check` cannot test that a value is %s", part).help("use `ppy.assume` to take it on trust").fallsBackTo("")
 	}

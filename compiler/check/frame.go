@@ -31,6 +31,10 @@ type frame struct {
 	variables []*variable // of the graph's own scope
 	foreign   map[*scope.Symbol]*variable
 	result    slot
+
+	// With symbolic arguments: what its body needs of them, and the frames that it passes them to.
+	constraints []*types.Operation
+	callees     []*frame
 }
 
 // prepare makes the frame ready for answers.
@@ -141,7 +145,7 @@ func (c *Checker) checkFrame(f *frame) {
 	if f.checked == c.round {
 		return
 	}
-	f.checked = c.round
+	f.checked, f.constraints, f.callees = c.round, nil, nil
 	c.prepare(f)
 	outer := c.enter(f, f.graph.Scope)
 	c.reporting = true

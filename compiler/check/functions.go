@@ -22,6 +22,7 @@ type function struct {
 
 	main        *frame
 	specialised []*frame
+	general     *frame          // for symbolic arguments
 	plain       *types.Callable // before decorators
 	called      bool
 	unchecked   bool // under no_type_check
@@ -53,7 +54,7 @@ func (c *Checker) functionOf(outer *frame, def *syntax.FunctionDef, in *scope.Sc
 			fn.info.Known = fn.owner.Known + "." + def.Name.Text
 		}
 	case scope.Module:
-		fn.info.Known = m.knownName(def.Name.Text)
+		fn.info.Known, fn.info.IsGlobal = m.knownName(def.Name.Text), true
 	}
 	fn.info.Flags = c.flagsOfFunction(fn)
 	return fn

@@ -13,7 +13,7 @@ func (c *Checker) appliedType(e *syntax.Subscript, value types.Type) types.Type 
 	args := indexes(e)
 	switch value := value.(type) {
 	case *types.ClassObject:
-		class := classOfObject(value)
+		class := types.ClassOf(value)
 		switch {
 		case class == nil || !value.Bare:
 		case class.Known == "builtins.tuple":

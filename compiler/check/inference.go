@@ -50,7 +50,9 @@ func (c *Checker) trace(format string, args ...any) {
 }
 
 func (c *Checker) startRound(number int, modules []*Module) {
-	c.trace("round %d", number)
+	if number > 0 {
+		c.trace("round %d", number)
+	}
 	c.round++
 	c.stale, c.visited = false, nil
 	for _, cell := range c.cells {
@@ -263,6 +265,9 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 	f := c.specialise(fn, args)
 	fn.called = true
 	if f != fn.main {
+		if c.symbolic && c.reporting && slices.ContainsFunc(args, func(t types.Type) bool { return types.Contains(t, isSymbolic) }) {
+			c.frame.callees = append(c.frame.callees, f)
+		}
 		if !f.open && !f.module.inTarget {
 			c.frames = append(c.frames, f)
 		}

@@ -60,7 +60,7 @@ func (c *Checker) libraryClass(module, name string) *types.Class {
 	if found := c.classes[key]; found != nil {
 		return found
 	}
-	found := classOfObject(c.libraryValue(module, name))
+	found := types.ClassOf(c.libraryValue(module, name))
 	if found == nil {
 		found = c.synthesize(name, module, &synthetic{header: types.Header{Flags: types.UnknownBase}})
 		found.Known = module + "." + name
@@ -82,16 +82,6 @@ func (c *Checker) libraryValue(module, name string) types.Type {
 	return nil
 }
 
-// classOfObject returns the class that a class object stands for, or nil.
-func classOfObject(t types.Type) *types.Class {
-	if object, ok := t.(*types.ClassObject); ok {
-		if instance, ok := object.Of.(*types.Instance); ok {
-			return instance.Class
-		}
-	}
-	return nil
-}
-
 // knownName returns the name by which the type rules know a definition, or "" outside the library.
 func (m *Module) knownName(name string) string {
 	if !m.Library {
@@ -108,7 +98,8 @@ func publicModule(module string) string {
 	case "typing_extensions", "_typing":
 		return "typing"
 	}
-	return module
+	public, _, _ := strings.Cut(module, "._")
+	return public
 }
 
 func isKnown(t types.Type, known string) bool {
@@ -135,7 +126,9 @@ var specialForms = setOf(`typing.Any typing.Union typing.Optional typing.Callabl
 	typing.overload typing.final typing.override typing.runtime_checkable typing.no_type_check typing.type_check_only
 	typing.dataclass_transform typing.disjoint_base dataclasses.InitVar dataclasses.KW_ONLY _native.Virtual
 	ppy.Dynamic ppy.check ppy.assume ppy.dynamic ppy.Owned ppy.Borrowed ppy.Mut ppy.Array ppy.Vector ppy.NoAlias
-	ppy.i8 ppy.i16 ppy.i32 ppy.i64 ppy.u8 ppy.u16 ppy.u32 ppy.u64 ppy.f16 ppy.f32 ppy.f64`)
+	ppy.i8 ppy.i16 ppy.i32 ppy.i64 ppy.u8 ppy.u16 ppy.u32 ppy.u64 ppy.f16 ppy.f32 ppy.f64
+	ppy.input ppy.scan ppy.buffer ppy.fastmath ppy.inline ppy.jit ppy.native ppy.noinline ppy.opt ppy.parallel ppy.pure
+	ppy.reflective ppy.specialize ppy.vouch`)
 
 // classAliases holds typing's old names for classes.
 var classAliases = map[string][2]string{
@@ -152,8 +145,8 @@ func (c *Checker) specialValue(m *Module, name string) types.Type {
 		return nil
 	}
 	known := m.knownName(name)
-	if name == "Callable" {
-		known = "typing.Callable"
+	if name == "Callable" || m.Name == "_builtins.generic" && name != "TypeForm" {
+		known = "typing." + name
 	}
 	if specialForms[known] {
 		return &types.Form{Special: known}
@@ -169,15 +162,15 @@ func (c *Checker) definitionOf(form *types.Form) types.Type {
 	module, name, _ := strings.Cut(form.Special, ".")
 	if found := c.config.Import(module); found != nil {
 		if names, ok := found.Source.(moduleNames); ok && names.Symbols[name] != nil {
-			if defined := c.variableType(names.top, names.Symbols[name]); types.KnownName(defined) == form.Special {
-				if _, same := defined.(*types.Form); !same {
-					return defined
-				}
+			if defined := c.variableType(names.top, names.Symbols[name]); !isForm(defined) && form.Special != "typing.Callable" {
+				return defined
 			}
 		}
 	}
 	return types.Unknown
 }
+
+func isForm(t types.Type) bool { _, ok := t.(*types.Form); return ok }
 
 // standardModules holds the top-level modules of Python's standard library.
 var standardModules = setOf(`abc annotationlib argparse array ast asyncio atexit base64 bdb binascii bisect builtins bz2

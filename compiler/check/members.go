@@ -77,7 +77,7 @@ func (c *Checker) classObject(class *types.Class) *types.ClassObject {
 
 // instanceOf returns the type of an instance of a class object.
 func (c *Checker) instanceOf(object *types.ClassObject) types.Type {
-	if class := classOfObject(object); class != nil && object.Bare {
+	if class := types.ClassOf(object); class != nil && object.Bare {
 		return c.bareType(class)
 	}
 	return object.Of

@@ -335,7 +335,7 @@ func (c *Checker) testedClasses(t types.Type) (classes []types.Type) {
 	var parts []types.Type
 	switch t := t.(type) {
 	case *types.ClassObject:
-		if class := classOfObject(t); class != nil && t.Bare && len(class.Params()) > 0 && class.Known != "builtins.tuple" {
+		if class := types.ClassOf(t); class != nil && t.Bare && len(class.Params()) > 0 && class.Known != "builtins.tuple" {
 			return []types.Type{class.Erased(types.Unknown)}
 		}
 		return []types.Type{c.instanceOf(t)}
@@ -407,7 +407,7 @@ func (c *Checker) isCertainly(t, class types.Type) bool {
 			return false
 		}
 	}
-	if _, wantsClass := class.(*types.ClassObject); wantsClass && (isInstance(t) || types.Contains(t, types.IsGradual) && classOfObject(t) == nil) {
+	if _, wantsClass := class.(*types.ClassObject); wantsClass && (isInstance(t) || types.Contains(t, types.IsGradual) && types.ClassOf(t) == nil) {
 		return false
 	}
 	return c.wouldFit(t, class)

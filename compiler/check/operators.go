@@ -416,22 +416,17 @@ func (c *Checker) subscript(e *syntax.Subscript) types.Type {
 func (c *Checker) subscriptOfType(e *syntax.Subscript, value types.Type) types.Type {
 	switch value := value.(type) {
 	case *types.ClassObject:
-		class := classOfObject(value)
+		class := types.ClassOf(value)
 		if class == nil || class.Is(types.Enum) || len(class.Params()) == 0 && class.Known != "builtins.type" {
 			return nil
 		}
 	case *types.Form:
-		if value.Special == "ppy.check" || value.Special == "ppy.assume" {
+		if conversions[value.Special] {
 			return c.conversion(e, value.Special)
 		}
 		if value.Special == "typing.Generic" || value.Special == "typing.Protocol" || value.Special == "_native.Virtual" {
 			return types.Unknown
 		}
-	case *types.Callable, *types.Overloaded:
-		if known := types.KnownName(value); known == "ppy.input" || known == "ppy.scan" || known == "ppy.buffer" {
-			return types.Unknown
-		}
-		return nil
 	default:
 		return nil
 	}

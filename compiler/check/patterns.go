@@ -189,7 +189,7 @@ func (c *Checker) classPart(t types.Type, p *syntax.MatchClass, index int) types
 		return c.member(t, p.KeywordNames[index-len(p.Patterns)].Text)
 	}
 	object := c.asValue(c.expr(p.Class, nil))
-	if class := classOfObject(object); class != nil && class.Known != "" && selfMatching[class.Name] {
+	if class := types.ClassOf(object); class != nil && class.Known != "" && selfMatching[class.Name] {
 		return t
 	}
 	if names, ok := c.member(object, "__match_args__").(*types.Tuple); ok && index < len(names.Elems) {
@@ -211,7 +211,7 @@ func (c *Checker) checkPattern(pattern syntax.Pattern) {
 		}
 	case *syntax.MatchClass:
 		object := c.asValue(c.expr(p.Class, nil))
-		class := classOfObject(object)
+		class := types.ClassOf(object)
 		if class == nil || class.Record() == nil || len(p.Patterns) == 0 {
 			return
 		}

@@ -94,7 +94,7 @@ func (c *Checker) memberConforms(got types.Type, want *types.Instance, name stri
 	}
 	var own *types.Member
 	if instance := c.nominal(got); isClass {
-		if class := classOfObject(object); class != nil {
+		if class := types.ClassOf(object); class != nil {
 			own = class.Lookup(name)
 		}
 		if wanted.Is(types.Annotated) && (wanted.Is(types.ClassVar) || own != nil && own.Is(types.Annotated) && !own.Is(types.ClassVar)) {

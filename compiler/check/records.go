@@ -58,7 +58,7 @@ func (c *Checker) transformOf(decorator syntax.Expr) *types.Transform {
 }
 
 func fullName(t types.Type) string {
-	if class := classOfObject(t); class != nil {
+	if class := types.ClassOf(t); class != nil {
 		return class.Module + "." + class.Name
 	}
 	if def := types.DefOf(t); def != nil {

@@ -6,19 +6,6 @@ import (
 	"rules_ppy/compiler/types"
 )
 
-func isSymbolic(t types.Type) bool {
-	switch t.(type) {
-	case *types.Argument, *types.Operation:
-		return true
-	}
-	return false
-}
-func (c *Checker) constrain(*types.Operation, ...types.Type) types.Type { return types.Pending }
-func (c *Checker) symbolicCall(types.Type, *call) types.Type            { return types.Pending }
-func (c *Checker) constrainArguments(*match)                            {}
-func (c *Checker) applyConstraints(syntax.Node, *types.Callable, []passedArgument) types.Type {
-	return nil
-}
 func (c *Checker) checkDeprecated(syntax.Node, types.Type)                              {}
 func (c *Checker) checkDeprecatedName(syntax.Node, types.Type)                          {}
 func (c *Checker) checkAttributeUse(*syntax.Attribute, types.Type, types.Type)          {}

@@ -1,12 +1,16 @@
 // Package iface reads and writes .ppyi files: all that a dependent may know of a target.
+//
+// A file holds the names and types of the target's modules, and a copy of each declaration from
+// further down that those types reach, so a target's direct dependencies suffice to check it. It
+// holds no position, comment or body, and equal interfaces are equal bytes.
 package iface
 
-import "rules_ppy/compiler/types"
-
-type tag uint8
-
 // Interface is a decoded .ppyi file. It never changes, so concurrent checks may share it.
-type Interface struct{ root *node }
+type Interface struct {
+	names        []string
+	modules      map[string]*node
+	declarations map[string]*node
+}
 
 // Decode reads a .ppyi file.
 func Decode(data []byte) (*Interface, error) {
@@ -14,32 +18,15 @@ func Decode(data []byte) (*Interface, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Interface{root}, nil
+	decoded := &Interface{modules: map[string]*node{}, declarations: map[string]*node{}}
+	for _, module := range root.child(0).children {
+		decoded.names, decoded.modules[module.text] = append(decoded.names, module.text), module
+	}
+	for _, declaration := range root.child(1).children {
+		decoded.declarations[declaration.text] = declaration
+	}
+	return decoded, nil
 }
 
 // Modules returns the sorted names of the target's own modules.
-func (i *Interface) Modules() []string {
-	var names []string
-	for _, module := range i.root.child(0).children {
-		names = append(names, module.text)
-	}
-	return names
-}
-
-// Encode returns the interface of a target's modules, with their underscore names if private is set.
-func Encode(modules []*types.Module, _ bool) []byte {
-	list := &node{tag: 1}
-	for _, module := range modules {
-		list.children = append(list.children, &node{text: module.Name})
-	}
-	return marshal(&node{children: []*node{list}})
-}
-
-// Loader turns interfaces into the types of one check.
-type Loader struct{}
-
-// NewLoader returns a loader for deps.
-func NewLoader(_ []*Interface, _ func(string) *types.Module) *Loader { return &Loader{} }
-
-// Module returns a module that one of the interfaces has.
-func (l *Loader) Module(name string) *types.Module { return &types.Module{Name: name} }
+func (i *Interface) Modules() []string { return i.names }

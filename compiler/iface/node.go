@@ -15,8 +15,8 @@ const maxNesting = 500
 
 // The field numbers of ppyi.proto.
 const (
-	versionField, rootField                      protowire.Number = 1, 2
-	tagField, textField, numberField, childField protowire.Number = 1, 2, 3, 4
+	versionField, rootField                            protowire.Number = 1, 2
+	tagNumberField, textField, numberField, childField protowire.Number = 1, 2, 3, 4
 )
 
 var errDamaged = errors.New("not an interface file, or a damaged one")
@@ -47,7 +47,7 @@ func marshal(root *node) []byte {
 func (n *node) marshal() []byte {
 	var data []byte
 	if n.tag != 0 {
-		data = protowire.AppendVarint(protowire.AppendTag(data, tagField, protowire.VarintType), uint64(n.tag))
+		data = protowire.AppendVarint(protowire.AppendTag(data, tagNumberField, protowire.VarintType), uint64(n.tag))
 	}
 	if n.text != "" {
 		data = protowire.AppendString(protowire.AppendTag(data, textField, protowire.BytesType), n.text)
@@ -117,7 +117,7 @@ func unmarshalNode(data []byte, depth int) (*node, error) {
 	n := &node{}
 	return n, eachField(data, func(field protowire.Number, number uint64, bytes []byte) error {
 		switch field {
-		case tagField:
+		case tagNumberField:
 			n.tag = tag(number)
 		case textField:
 			n.text = string(bytes)

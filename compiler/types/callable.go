@@ -72,12 +72,20 @@ type Function struct {
 	Name, Module string
 	// Known is "module.name" for a function of the standard library, and otherwise empty.
 	Known     string
+	IsGlobal  bool // it is defined at the top level of its module
 	Flags     FunctionFlags
 	Transform *Transform
 	// Constraints is what the body needs of its parameters without annotations. Only a function
 	// read from an interface has them; for the rest, Origin leads to the body.
 	Constraints []*Operation
 	Origin      any
+}
+
+// Body is the Origin of a function whose source is at hand.
+type Body interface {
+	// Generalize returns, in terms of Arguments, its inferred result (nil if that is declared) and
+	// what it needs of its parameters without annotations.
+	Generalize() (result Type, constraints []*Operation)
 }
 
 // Has reports whether the function has any of the flags. A nil function has none.
@@ -100,6 +108,14 @@ const (
 	IterateOperation
 	PassOperation // the first operand must fit the second
 )
+
+// Arity returns how many operands an operation has at least.
+func (k OperationKind) Arity() int {
+	if k == BinaryOperation || k == IndexOperation || k == PassOperation {
+		return 2
+	}
+	return 1
+}
 
 // Operation is a use of an Argument, and stands for the type of its result.
 type Operation struct {

@@ -343,3 +343,13 @@ type Transform struct {
 	Defaults   RecordOptions
 	Specifiers []string // "module.name" of each function or class that describes a field
 }
+
+// ClassOf returns the class that a class object stands for, or nil.
+func ClassOf(t Type) *Class {
+	if object, ok := t.(*ClassObject); ok {
+		if instance, ok := object.Of.(*Instance); ok {
+			return instance.Class
+		}
+	}
+	return nil
+}
