@@ -121,8 +121,10 @@ func (b *body) runtimeCall(v *ir.Value, args []string) string {
 	switch v.Op {
 	case ir.GetGlobal:
 		args = []string{b.global(v.Name), args[0]}
-	case ir.ExpectLayout, ir.ExpectSubclass:
+	case ir.ExpectLayout, ir.ExpectSubclass, ir.HasLayout:
 		args = append(args, "PPY_CLASS_"+v.Name)
+	case ir.ClassConstant:
+		args = append(args, fmt.Sprint(v.Int))
 	case ir.Declined:
 		args = append(args, "PPY_SLOT_"+v.Name, fmt.Sprint(v.Int))
 	case ir.Trace:

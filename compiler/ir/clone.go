@@ -49,7 +49,7 @@ func (c *Cloner) Clone(blocks []*Block) {
 	}
 	for _, b := range blocks {
 		twin := c.blocks[b.ID]
-		twin.Kind, twin.Expect, twin.Control = b.Kind, b.Expect, c.Value(b.Control)
+		twin.Kind, twin.Expect, twin.Warm, twin.Control = b.Kind, b.Expect, b.Warm, c.Value(b.Control)
 		phis := twin.Phis()
 		for _, v := range twin.Values[len(phis):] {
 			for i, arg := range v.Args {

@@ -187,8 +187,8 @@ type Value struct {
 
 	Hint     *facts.Hint   // of the result
 	ArgHints []*facts.Hint // of the arguments here; may be shorter than Args
-	// Fallback marks a generic operation that runs when its fast form does not apply.
-	Fallback bool
+	// Fallbacks counts the fast forms that have failed before this generic operation runs.
+	Fallbacks uint8
 }
 
 // ArgHint returns the static type of an argument, or nil.

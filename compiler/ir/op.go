@@ -122,7 +122,7 @@ var (
 	GetGlobal   = define(Op{Name: "get_global", Result: Word, Effect: Adds, Fails: true})
 	LoadGlobal  = define(Op{Name: "load_global", Result: Word, Effect: Reads, Ownership: Held, Nullable: true})
 	StoreGlobal = define(Op{Name: "store_global", Effect: Stores, Takes: 1})
-	// LoadStable is LoadGlobal for a global that is assigned once.
+	// LoadStable is LoadGlobal for a global that is assigned once. Int is 1 if it has been.
 	LoadStable = define(Op{Name: "load_stable", Result: Word, Effect: Reads, Ownership: Lasting, Nullable: true})
 	GetBuiltin = define(Op{Name: "get_builtin", Result: Word, Effect: Adds, Fails: true}) // name
 	// CheckBound(value, kind, name) raises if value is null.
@@ -237,7 +237,7 @@ var (
 	FindSpecial     = generic("find_special", Word)
 	Repr            = generic("repr", Word)
 	ToStr           = generic("to_str", Word)
-	Format          = generic("format", Word)
+	Format          = generic("format", Word) // Int is 1 for a part of BuildString
 	Index           = generic("index", Word).giving("int")
 	ToI64           = generic("to_i64", RawInt)
 	ToF64           = generic("to_f64", RawFloat)
@@ -249,7 +249,8 @@ var (
 
 // What is left of a generic operation once its special method has been called directly.
 var (
-	// Declined goes on after __Name__ has returned NotImplemented. Int is 1 for an in-place operator.
+	// Declined goes on after __Name__ has returned NotImplemented. Int is 1 for an in-place operator,
+	// and 2 if it was the in-place method that declined.
 	Declined        = generic("declined", Word)
 	CompareDeclined = generic("compare_declined", Word)
 	BoolResult      = generic("bool_result", RawBool)
@@ -322,6 +323,9 @@ var (
 	LoadField  = define(Op{Name: "load_field", Result: Word, Effect: Reads, Ownership: Held, Nullable: true})
 	StoreField = define(Op{Name: "store_field", Effect: Stores, Takes: 2})
 	InitField  = define(Op{Name: "init_field", Effect: Adds, Takes: 2})
+	// ClassConstant(class, name) gives a member that is no descriptor, or null. Int is 1 if it is
+	// read through an instance.
+	ClassConstant = define(Op{Name: "class_constant", Result: Word, Effect: Reads, Ownership: Held, Nullable: true})
 	// InstanceNew is object.__new__.
 	InstanceNew   = generic("instance_new", Word)
 	CheckConcrete = define(Op{Name: "check_concrete", Effect: Adds, Fails: true}) // class
@@ -336,7 +340,8 @@ var (
 	Identical = computes("identical", RawBool)
 	Not       = computes("not", RawBool)
 	IsSmall   = computes("is_small", RawBool)
-	IsClass   = computes("is_class", RawBool) // exactly one of the classes with the symbols Names
+	IsClass   = computes("is_class", RawBool)   // exactly one of the classes with the symbols Names
+	HasLayout = computes("has_layout", RawBool) // stored as the native class Name is
 	// IsDerived(value, class) is isinstance for a class without __instancecheck__. Int is 1 if
 	// the classes that the optimiser numbered are known to fail.
 	IsDerived = computes("is_derived", RawBool)

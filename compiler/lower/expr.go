@@ -186,7 +186,9 @@ func (b *builder) formatted(field *syntax.Interpolation) *ir.Value {
 	if field.Spec != nil {
 		spec = b.formattedString(field.Spec)
 	}
-	return b.op(ir.Format, v, spec)
+	part := b.op(ir.Format, v, spec)
+	part.Int = 1
+	return part
 }
 
 func (b *builder) template(e *syntax.FString) *ir.Value {

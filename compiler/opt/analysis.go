@@ -14,6 +14,10 @@ type analysis struct {
 	// outcomes lists, for each value, the tests of it that have a known result somewhere.
 	outcomes [][]outcome
 	hot      []bool
+	// reached holds the blocks that likely types lead to.
+	reached []bool
+	// expanded holds the likely types of the results of this round's expansions.
+	expanded map[*ir.Value]valueType
 }
 
 // outcome says that a test has a result in all that a block dominates.
@@ -38,9 +42,7 @@ func (p *Program) analyse(f *ir.Func) *analysis {
 			}
 		}
 	}
-	a.solve(a.proven, a.resultType, func(phi *ir.Value, i int) valueType {
-		return a.typeOnEdge(phi.Args[i], phi.Block.Preds[i], phi.Block)
-	})
+	a.solve()
 	return a
 }
 
@@ -61,24 +63,24 @@ func (a *analysis) noteOutcome(o outcome) {
 }
 
 // solve finds the least types that the phis allow.
-func (a *analysis) solve(types []valueType, own func(*ir.Value) valueType, incoming func(phi *ir.Value, i int) valueType) {
+func (a *analysis) solve() {
 	var phis []*ir.Value
 	for v := range a.f.Values {
 		if v.Rep == ir.Word && v.Op == ir.Phi {
 			phis = append(phis, v)
 		} else if v.Rep == ir.Word {
-			types[v.ID] = own(v)
+			a.proven[v.ID] = a.resultType(v)
 		}
 	}
 	for changed := true; changed; {
 		changed = false
 		for _, phi := range phis {
-			t := types[phi.ID]
-			for i := range phi.Args {
-				t = a.join(t, incoming(phi, i))
+			t := a.proven[phi.ID]
+			for i, arg := range phi.Args {
+				t = a.join(t, a.typeOnEdge(arg, phi.Block.Preds[i], phi.Block))
 			}
-			if t != types[phi.ID] {
-				types[phi.ID], changed = t, true
+			if t != a.proven[phi.ID] {
+				a.proven[phi.ID], changed = t, true
 			}
 		}
 	}
@@ -105,7 +107,7 @@ func (p *Program) resultType(v *ir.Value) valueType {
 	case op == ir.Phi:
 		t.kinds |= kNull
 	}
-	if v.Op.Nullable {
+	if v.Op.Nullable && (v.Op != ir.LoadStable || v.Int == 0) {
 		t.kinds |= kNull
 	}
 	return t
@@ -127,7 +129,7 @@ func (a *analysis) applies(o outcome, b *ir.Block) bool {
 
 func (a *analysis) refined(t valueType, v *ir.Value, b *ir.Block) valueType {
 	for _, o := range a.outcomes[v.ID] {
-		if a.applies(o, b) {
+		if o.test != v && o.test.Args[0].Source() == v && a.applies(o, b) {
 			t = a.narrow(t, o.test, o.holds)
 		}
 	}

@@ -37,7 +37,10 @@ type function struct {
 	module    *ir.Module
 	prepared  *ir.Func
 	preparing bool
-	result    valueType
+	// What is known once it is prepared.
+	result, likelyResult valueType
+	weight               int
+	hasLoop, isRecursive bool
 }
 
 func emptyProgram() *Program {

@@ -11,7 +11,7 @@ PPY_BINARY_OPERATORS(X)
 #undef X
 ppy_value ppy_add_taking(ppy_value left, ppy_value right);
 // Goes on after the left operand's method has returned NotImplemented.
-ppy_value ppy_declined(ppy_value left, ppy_value right, int slot, bool in_place);
+ppy_value ppy_declined(ppy_value left, ppy_value right, int slot, int in_place);
 ppy_value ppy_neg(ppy_value v), ppy_pos(ppy_value v), ppy_invert(ppy_value v);
 
 #define ppy_identical(a, b) ((a) == (b))

@@ -37,6 +37,13 @@ const ppy_member *ppy_find_member_slowly(const ppy_class *cls, ppy_value name, p
   return entry;
 }
 
+ppy_value ppy_find_class_constant(ppy_constant_cache *cache, ppy_value cls, ppy_value name, bool through_instance) {
+  bool may_be_hidden = through_instance ? PPY_CLASS(cls)->has_side_attributes : ppy_find_member(ppy_class_of(cls), name)->kind == PPY_DATA_DESCRIPTOR;
+  const ppy_member *member = ppy_find_member(PPY_CLASS(cls), name);
+  *cache = (ppy_constant_cache){member->kind == PPY_PLAIN_MEMBER && !may_be_hidden ? member->value : PPY_NULL, ppy_member_epoch};
+  return cache->value;
+}
+
 // The slot that a name stands for, or -1.
 static int slot_named(ppy_value name) {
 #define X(name, symbol) #name, "r" #name, "i" #name,

@@ -75,7 +75,6 @@ typedef struct {
 } ppy_member;
 #define PPY_MEMBER_CACHE_SIZE 2048
 extern ppy_member ppy_member_cache[PPY_MEMBER_CACHE_SIZE];
-extern uint32_t ppy_member_epoch;
 const ppy_member *ppy_find_member_slowly(const ppy_class *cls, ppy_value name, ppy_member *entry);
 // The result is valid until the next look-up.
 PPY_INLINE const ppy_member *ppy_find_member(const ppy_class *cls, ppy_value name) {

@@ -25,7 +25,7 @@ static PPY_COLD ppy_value refuse(ppy_value left, ppy_value right, int slot, bool
   if (slot == PPY_SLOT_mul && (is_sequence(left) || is_sequence(right))) {
     return ppy_raise(PPY_CLASS_TypeError, "can't multiply sequence by non-int of type '%T'", is_sequence(left) ? right : left);
   }
-  const char *symbol = in_place && slot == PPY_SLOT_pow ? "**" : symbols[slot / 3];
+  const char *symbol = in_place == true && slot == PPY_SLOT_pow ? "**" : symbols[slot / 3];
   return ppy_raise(PPY_CLASS_TypeError, "unsupported operand type(s) for %s%s: '%T' and '%T'", symbol, in_place ? "=" : "", left, right);
 }
 
@@ -33,7 +33,9 @@ static ppy_value attempt(ppy_value method, ppy_value self, ppy_value other) {
   return method ? ppy_call_slot2(method, self, other) : PPY_NOT_IMPLEMENTED;
 }
 
-static __attribute__((noinline)) ppy_value dispatch(ppy_value left, ppy_value right, int slot, bool in_place) {
+enum { IN_PLACE_DECLINED = 2 };
+
+static __attribute__((noinline)) ppy_value dispatch(ppy_value left, ppy_value right, int slot, int in_place) {
   const ppy_class *a = ppy_class_of(left), *b = ppy_class_of(right);
   ppy_value reflected = a == b ? PPY_NULL : b->slots[slot + REFLECTED];
   // A subclass that overrides the reflected method goes first. A sequence's + and * go last.
@@ -54,7 +56,8 @@ static __attribute__((noinline)) ppy_value dispatch(ppy_value left, ppy_value ri
   return result == PPY_NOT_IMPLEMENTED ? refuse(left, right, slot, in_place) : result;
 }
 
-ppy_value ppy_declined(ppy_value left, ppy_value right, int slot, bool in_place) {
+ppy_value ppy_declined(ppy_value left, ppy_value right, int slot, int in_place) {
+  if (in_place == IN_PLACE_DECLINED) return dispatch(left, right, slot, in_place);
   ppy_value result = ppy_type(left) == ppy_type(right) ? PPY_NOT_IMPLEMENTED : attempt(ppy_class_of(right)->slots[slot + REFLECTED], right, left);
   return result == PPY_NOT_IMPLEMENTED ? refuse(left, right, slot, in_place) : result;
 }

@@ -64,5 +64,18 @@ ppy_value ppy_find_special(ppy_value object, ppy_value name);
 // As object.__setattr__.
 void ppy_generic_set_attribute(ppy_value object, ppy_value name, ppy_value v);
 
+// A member of a class that is no descriptor, borrowed, or PPY_NULL. Each place remembers its own.
+typedef struct {
+  ppy_value value;
+  uint32_t epoch;
+} ppy_constant_cache;
+extern uint32_t ppy_member_epoch;
+ppy_value ppy_find_class_constant(ppy_constant_cache *cache, ppy_value cls, ppy_value name, bool through_instance);
+#define ppy_class_constant(cls, name, through_instance)                                                              \
+  ({                                                                                                                 \
+    static ppy_constant_cache cache;                                                                                 \
+    PPY_LIKELY(cache.epoch == ppy_member_epoch) ? cache.value : ppy_find_class_constant(&cache, cls, name, through_instance); \
+  })
+
 ppy_value ppy_match_name(ppy_value cls, int64_t index, int64_t count);
 ppy_value ppy_zip_dict(ppy_value keys, ppy_value values);

@@ -36,6 +36,7 @@ ppy_side_entry *ppy_side_add(ppy_value object) {
   ppy_side_entry *entry = probe(object);
   if (!entry->object) {
     ppy_class *cls = ppy_class_of(object);
+    ppy_member_epoch += !cls->has_side_attributes;
     cls->has_side_attributes = true;
     cls->plain_release = cls->hook_release = false;
     *entry = (ppy_side_entry){object};

@@ -1,0 +1,117 @@
+package opt
+
+import (
+	"slices"
+
+	"rules_ppy/compiler/ir"
+)
+
+// Sizes are in operations that make code. Cold ones count for less, but take as long to compile.
+const (
+	tinySize      = 12
+	loopSize      = 70  // for a call in a loop, or in a function that loops may call
+	exposingSize  = 260 // for a call that is given an object, closure or generator made here
+	maxCallerSize = 2500
+)
+
+func weight(f *ir.Func) int {
+	hot, total := hotBlocks(f), 0
+	for v := range f.Values {
+		switch {
+		case v.Op == ir.Param || v.Op == ir.Phi || v.Op == ir.Trace:
+		case hot[v.Block.ID]:
+			total += 3
+		default:
+			total++
+		}
+	}
+	return total / 3
+}
+
+func (p *Program) shouldInline(call *ir.Value, inLoop bool, callerSize int) bool {
+	callee := p.functions[call.Name]
+	if callee.source.Inlining == ir.InlineNever || callee.source.Size() > 2*exposingSize || p.prepare(callee) == nil {
+		return false
+	}
+	exposes := slices.ContainsFunc(call.Args[1:], func(arg *ir.Value) bool { return isFresh(arg) || arg.Is(ir.FunctionConst) })
+	switch {
+	case callee.weight <= tinySize:
+		return true
+	case callerSize > maxCallerSize:
+		return false
+	case callee.source.Inlining == ir.InlineAlways:
+		return true
+	case callee.isRecursive:
+		return false
+	case exposes || call.Args[0].Op == ir.MakeFunction:
+		return callee.weight <= exposingSize
+	}
+	return inLoop && callee.weight <= loopSize && (!callee.hasLoop || callee.weight <= loopSize/2)
+}
+
+func (p *Program) inlineCalls(f *ir.Func) bool {
+	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Kind == ir.Check && b.Control.Op == ir.CallDirect }) {
+		return false
+	}
+	r := &rewriter{analysis: &analysis{Program: p, f: f}}
+	worthwhile, inLoop, size := worthwhileBlocks(f, hotBlocks(f)), loopBlocks(f), weight(f)
+	// What leads up to a loop runs once, but what has no loop may itself be called from one.
+	hasLoop := slices.Contains(inLoop, true)
+	for _, b := range f.Blocks {
+		if call := b.Control; b.Kind == ir.Check && call.Op == ir.CallDirect && worthwhile[b.ID] {
+			for i, arg := range call.Args {
+				call.Args[i] = arg.Source()
+			}
+			if p.shouldInline(call, inLoop[b.ID] || !hasLoop, size) {
+				size += p.functions[call.Name].weight
+				r.expand(call, func(x *expansion) { x.inline(p.functions[call.Name]) })
+			}
+		}
+	}
+	if r.changed {
+		f.Clean()
+	}
+	return r.changed
+}
+
+func (x *expansion) inline(callee *function) {
+	call := x.v
+	for i, arg := range call.Args {
+		if hint := call.ArgHint(i); arg.Op != ir.Const && hint != nil && !x.hintType(arg.Hint).isPrecise() {
+			arg.Hint = hint
+		}
+	}
+	x.splice(callee.prepared, call.Args[0], call.Args[1:], func(b *ir.Block) {
+		switch result := b.Control; b.Kind {
+		case ir.Return:
+			x.Block = b
+			for _, arg := range call.Args[1:] {
+				if x.seesLifetimes && !callee.module.Library {
+					x.Emit(ir.KeepAlive, arg).Int = 1
+				}
+			}
+			x.give(result)
+		case ir.Unwind:
+			b.JumpTo(x.OnFail())
+		}
+	})
+}
+
+// splice goes on in a copy of a function's body, and lets the caller connect each copied block.
+func (x *expansion) splice(body *ir.Func, self *ir.Value, args []*ir.Value, connect func(*ir.Block)) {
+	cloner := ir.NewCloner(body, x.f)
+	cloner.Clone(body.Blocks)
+	x.Block.JumpTo(cloner.Block(body.Blocks[0]))
+	for _, original := range body.Blocks {
+		b := cloner.Block(original)
+		for _, v := range b.Values {
+			switch v.Op {
+			case ir.Param:
+				v.Become(args[v.Int])
+			case ir.Self:
+				v.Become(self)
+			}
+		}
+		connect(b)
+	}
+}

@@ -1,0 +1,133 @@
+package opt
+
+import (
+	"strings"
+
+	"rules_ppy/compiler/ir"
+)
+
+// memory numbers the states of the fields and of everything else. Loads in one state agree.
+type memory struct{ fields, rest int32 }
+
+func (m memory) after(v *ir.Value) memory {
+	switch op := v.Op; {
+	case op == ir.StoreField || op == ir.InitField:
+		m.fields = v.ID + 1
+	case op.Effect == ir.Calls:
+		m = memory{v.ID + 1, v.ID + 1}
+	case op.Effect >= ir.Adds && op != ir.KeepAlive && op != ir.Poll && op != ir.Trace:
+		m.rest = v.ID + 1
+	}
+	return m
+}
+
+// memoryAtStarts assumes that a loop changes nothing until it sees otherwise.
+func memoryAtStarts(f *ir.Func) []memory {
+	starts, ends, visited := make([]memory, f.BlockCount()), make([]memory, f.BlockCount()), make([]bool, f.BlockCount())
+	for changed := true; changed; {
+		changed = false
+		for _, b := range f.Blocks {
+			state, own, isFirst := memory{}, -b.ID-1, true
+			for _, pred := range b.Preds {
+				if !visited[pred.ID] {
+					continue
+				}
+				if isFirst {
+					state, isFirst = ends[pred.ID], false
+				}
+				if state.fields != ends[pred.ID].fields || starts[b.ID].fields == own {
+					state.fields = own
+				}
+				if state.rest != ends[pred.ID].rest || starts[b.ID].rest == own {
+					state.rest = own
+				}
+			}
+			changed = changed || !visited[b.ID] || state != starts[b.ID]
+			starts[b.ID], visited[b.ID] = state, true
+			for _, v := range b.Values {
+				state = state.after(v)
+			}
+			ends[b.ID] = state
+		}
+	}
+	return starts
+}
+
+type operandKey struct {
+	value *ir.Value
+	kind  ir.ConstKind
+	n     int64
+	text  string
+}
+
+type valueKey struct {
+	op, name string
+	n        int64
+	state    int32
+	args     [3]operandKey
+}
+
+func keyOf(op *ir.Op, v *ir.Value, args []*ir.Value, state int32) valueKey {
+	key := valueKey{op: op.Name, name: v.Name, n: v.Int, state: state}
+	if op == ir.IsClass {
+		key.name = strings.Join(v.Names, " ")
+	}
+	for i, arg := range args {
+		if arg = arg.Source(); arg.Op == ir.Const && arg.Const.Kind != ir.TupleConst {
+			key.args[i] = operandKey{kind: arg.Const.Kind, n: arg.Const.Int, text: arg.Const.Text}
+		} else {
+			key.args[i].value = arg
+		}
+	}
+	return key
+}
+
+// removeRedundancy reuses the results of equal operations, and forwards stores to loads.
+func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
+	type result struct {
+		block *ir.Block
+		value *ir.Value
+	}
+	const remembered = 4
+	dominators, starts, known := ir.NewDominators(f), memoryAtStarts(f), map[valueKey][]result{}
+	remember := func(key valueKey, b *ir.Block, v *ir.Value) {
+		earlier := known[key]
+		known[key] = append(earlier[max(len(earlier)-remembered, 0):], result{b, v})
+	}
+	for _, b := range f.Blocks {
+		state := starts[b.ID]
+		for _, v := range b.Values[len(b.Phis()):] {
+			var key valueKey
+			switch state = state.after(v); {
+			case len(v.Args) > len(key.args):
+				continue
+			case v.Op.Effect == ir.Computes || v.Op == ir.BoxFloat || v.Op == ir.LoadStable && v.Int == 1:
+				key = keyOf(v.Op, v, v.Args, 0)
+			case p.runsAtRelease || p.open && v.Rep == ir.Word:
+				continue
+			case v.Op == ir.StoreField:
+				remember(keyOf(ir.LoadField, v, v.Args[:1], state.fields), b, v.Args[1])
+				continue
+			case v.Op == ir.LoadField:
+				key = keyOf(v.Op, v, v.Args, state.fields)
+			case v.Op.Effect == ir.Reads:
+				key = keyOf(v.Op, v, v.Args, state.rest)
+			default:
+				continue
+			}
+			for _, earlier := range known[key] {
+				if v.Op != ir.Copy && dominators.Dominates(earlier.block, b) {
+					v.Become(earlier.value)
+					changed = true
+				}
+			}
+			if v.Op != ir.Copy {
+				remember(key, b, v)
+			}
+		}
+	}
+	if changed {
+		f.Clean()
+	}
+	return changed
+}
