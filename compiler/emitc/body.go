@@ -44,11 +44,12 @@ func newBody(u *unit, f *ir.Func) *body {
 
 func (b *body) write() {
 	f := b.f
+	isWarm := slices.ContainsFunc(f.Blocks, func(block *ir.Block) bool { return block.Warm })
 	switch size := f.Size(); {
 	case !b.Optimised:
-	case size > maxOptimisedValues || !f.Blocks[0].Warm && size > maxOptimisedValues/10:
+	case size > maxOptimisedValues || !isWarm && size > maxOptimisedValues/10:
 		b.printf("PPY_UNOPTIMISED ")
-	case !slices.ContainsFunc(f.Blocks, func(block *ir.Block) bool { return block.Warm }):
+	case !isWarm:
 		b.printf("PPY_COLD ")
 	}
 	b.printf("ppy_value %s%s {\n", b.entry(f.Symbol), prototype(f))

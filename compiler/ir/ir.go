@@ -187,6 +187,8 @@ type Value struct {
 
 	Hint     *facts.Hint   // of the result
 	ArgHints []*facts.Hint // of the arguments here; may be shorter than Args
+	// Plain marks a generic operation that runs too seldom to deserve a fast form.
+	Plain bool
 	// Fallbacks counts the fast forms that have failed before this generic operation runs.
 	Fallbacks uint8
 }

@@ -30,7 +30,7 @@ func (r *rewriter) resolveGlobal(v *ir.Value) bool {
 	if constant != nil && (isBound || g.module.Library) {
 		return r.fold(v, constant)
 	}
-	if !r.worthwhile[v.Block.ID] {
+	if !r.isWorthwhile(v) {
 		return false
 	}
 	return r.expand(v, func(x *expansion) {

@@ -120,6 +120,7 @@ func (x *expansion) isSet(v *ir.Value) *ir.Value { return x.Emit(ir.Not, x.Is(v,
 // generic emits another generic operation, whose arguments keep the hints that they have in x.v.
 func (x *expansion) generic(op *ir.Op, args ...*ir.Value) *ir.Value {
 	v := x.Emit(op, args...)
+	v.Plain = x.v.Plain
 	for _, arg := range args {
 		v.ArgHints = append(v.ArgHints, x.v.ArgHint(max(slices.Index(x.v.Args, arg), 0)))
 		if !slices.Contains(x.v.Args, arg) {

@@ -41,12 +41,12 @@ func (p *Program) shouldInline(call *ir.Value, inLoop bool, callerSize int) bool
 		return false
 	case callee.source.Inlining == ir.InlineAlways:
 		return true
-	case callee.isRecursive:
+	case callee.isRecursive || callee.runsOnce && !exposes:
 		return false
 	case exposes || call.Args[0].Op == ir.MakeFunction:
-		return callee.weight <= exposingSize
+		return callee.weight <= exposingSize && (!p.open || callee.weight <= loopSize)
 	}
-	return inLoop && callee.weight <= loopSize && (!callee.hasLoop || callee.weight <= loopSize/2)
+	return inLoop && !p.open && callee.weight <= loopSize && (!callee.hasLoop || callee.weight <= loopSize/2)
 }
 
 func (p *Program) inlineCalls(f *ir.Func) bool {
@@ -54,11 +54,11 @@ func (p *Program) inlineCalls(f *ir.Func) bool {
 		return false
 	}
 	r := &rewriter{analysis: &analysis{Program: p, f: f}}
-	worthwhile, inLoop, size := worthwhileBlocks(f, hotBlocks(f)), loopBlocks(f), weight(f)
+	hot, inLoop, size := hotBlocks(f), loopBlocks(f), weight(f)
 	// What leads up to a loop runs once, but what has no loop may itself be called from one.
 	hasLoop := slices.Contains(inLoop, true)
 	for _, b := range f.Blocks {
-		if call := b.Control; b.Kind == ir.Check && call.Op == ir.CallDirect && worthwhile[b.ID] {
+		if call := b.Control; b.Kind == ir.Check && call.Op == ir.CallDirect && hot[b.ID] && !call.Plain {
 			for i, arg := range call.Args {
 				call.Args[i] = arg.Source()
 			}

@@ -84,6 +84,9 @@ func (p *Program) prepare(fn *function) *ir.Func {
 	} else if fn.prepared == nil {
 		fn.preparing = true
 		f := fn.source.Clone()
+		if fn.runsOnce || f.Size() > maxSpecialisedValues {
+			markPlain(f, true)
+		}
 		pipeline{p, f}.settle(false)
 		fn.preparing, fn.prepared = false, f
 		p.summarise(fn)
@@ -111,17 +114,21 @@ func (p *Program) summarise(fn *function) {
 
 // Optimised returns the final form of a function.
 func (p *Program) Optimised(source *ir.Func) *ir.Func {
-	run := pipeline{p, p.prepare(p.functions[source.Symbol]).Clone()}
-	run.settle(true)
+	fn, run := p.functions[source.Symbol], pipeline{Program: p}
+	if p.open {
+		run.f = p.libraryForm(fn)
+	} else {
+		run.f = p.prepare(fn).Clone()
+	}
+	guesses := !p.open || run.f.Size() <= maxEagerLibrarySize
+	run.settle(guesses)
 	if run.step(step{"version", (*Program).version}) {
-		run.settle(true)
+		run.settle(guesses)
 	}
 	run.step(step{"unbox phis", (*Program).unboxFloatPhis})
 	run.pass("box at uses", boxAtUses)
 	run.step(step{"remove redundancy", (*Program).removeRedundancy})
-	for id, worthwhile := range worthwhileBlocks(run.f, hotBlocks(run.f)) {
-		run.f.Blocks[id].Warm = run.f.Blocks[id].Warm || worthwhile
-	}
+	markWarm(run.f)
 	run.pass("count references", func(f *ir.Func) { p.countReferences(f, !p.open && !p.runsAtRelease) })
 	return run.f
 }

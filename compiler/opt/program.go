@@ -37,6 +37,7 @@ type function struct {
 	module    *ir.Module
 	prepared  *ir.Func
 	preparing bool
+	runsOnce  bool
 	// What is known once it is prepared.
 	result, likelyResult valueType
 	weight               int
@@ -67,6 +68,7 @@ func NewProgram(modules []*ir.Module) *Program {
 		p.findGlobals(m)
 	}
 	p.findClasses(modules)
+	p.findOnceFunctions(modules)
 	return p
 }
 

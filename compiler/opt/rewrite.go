@@ -5,8 +5,6 @@ import "rules_ppy/compiler/ir"
 // rewriter runs one round of rules over a function.
 type rewriter struct {
 	*analysis
-	// worthwhile holds the blocks that deserve tests and fast forms.
-	worthwhile []bool
 	// lastChance is set once no caller can add to what is known.
 	lastChance bool
 	changed    bool
@@ -15,43 +13,10 @@ type rewriter struct {
 // maxFallbacks stops a fallback that proves hot from being expanded again and again.
 const maxFallbacks = 2
 
-// maxSpecialisedValues bounds the work and the C for a function that is mostly data.
-const maxSpecialisedValues = 6000
-
-func (p *Program) newRewriter(f *ir.Func) *rewriter {
-	r := &rewriter{analysis: p.analyse(f)}
-	r.worthwhile = worthwhileBlocks(f, r.hot)
-	return r
-}
-
-func worthwhileBlocks(f *ir.Func, hot []bool) []bool {
-	isHuge := f.Size() > maxSpecialisedValues
-	if f.Kind != ir.ModuleBody && !isHuge {
-		return hot
-	}
-	found := loopBlocks(f)
-	for id := range found {
-		found[id] = found[id] && hot[id]
-	}
-	// What a loop iterates over is made shortly before it.
-	const approach = 8
-	for _, header := range f.Blocks[1:] {
-		if !found[header.ID] || len(header.Preds) < 2 {
-			continue
-		}
-		for _, b := range header.Preds {
-			for steps := 0; steps < approach && hot[b.ID] && !found[b.ID] && len(b.Preds) > 0; steps++ {
-				defer func(id int32) { found[id] = true }(b.ID)
-				b = b.Preds[0]
-			}
-		}
-	}
-	return found
-}
+func (r *rewriter) isWorthwhile(v *ir.Value) bool { return r.hot[v.Block.ID] && !v.Plain }
 
 func (p *Program) rewrite(f *ir.Func, lastChance bool) bool {
-	r := p.newRewriter(f)
-	r.lastChance = lastChance
+	r := &rewriter{analysis: p.analyse(f), lastChance: lastChance}
 	r.guess()
 	for _, b := range f.Blocks {
 		if holds, known := r.likelyOutcome(b); known && r.reached[b.ID] {
@@ -119,7 +84,7 @@ func (r *rewriter) specialise(v *ir.Value) bool {
 	if v.Fallbacks == 0 && (r.resolveGlobal(v) || r.callKnownFunction(v)) {
 		return true
 	}
-	if !r.worthwhile[v.Block.ID] || !r.reached[v.Block.ID] || v.Fallbacks >= maxFallbacks {
+	if !r.isWorthwhile(v) || !r.reached[v.Block.ID] || v.Fallbacks >= maxFallbacks {
 		return false
 	}
 	if v.Op.Method != "" {
