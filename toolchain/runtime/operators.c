@@ -46,7 +46,7 @@ static __attribute__((noinline)) ppy_value dispatch(ppy_value left, ppy_value ri
     result = attempt(reflected, right, left);
     reflected = PPY_NULL;
   }
-  if (result == PPY_NOT_IMPLEMENTED && in_place) result = attempt(a->slots[slot + IN_PLACE], left, right);
+  if (result == PPY_NOT_IMPLEMENTED && in_place == true) result = attempt(a->slots[slot + IN_PLACE], left, right);
   if (result == PPY_NOT_IMPLEMENTED && reflected && reflected != a->slots[slot + REFLECTED] && ppy_is_derived(right, (ppy_value)a)) {
     result = attempt(reflected, right, left);
     reflected = PPY_NULL;
