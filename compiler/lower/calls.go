@@ -39,6 +39,9 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 		b.noteCallSite(e)
 		return b.op(ir.Apply, callee, positional, keywords)
 	}
+	if name == "dataclasses.replace" && len(e.Args) == 1 {
+		return b.replaceCall(e)
+	}
 	attribute, isMethod := e.Func.(*syntax.Attribute)
 	if !isMethod {
 		callee := b.expr(e.Func)

@@ -47,6 +47,7 @@ func (b *builder) dataclass(record *facts.Record, bases *ir.Value) {
 		b.dataclassInit(record, fields)
 	}
 	b.dataclassComparisons(record)
+	b.dataclassReplace(record, module)
 	b.borrowMethods(module, "__replace__")
 	if record.Repr {
 		b.borrowMethods(module, "__repr__")

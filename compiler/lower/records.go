@@ -35,8 +35,13 @@ func (b *builder) setMember(member ir.Member, v *ir.Value) {
 
 // generated makes a method. Its body reaches the class through ownClass.
 func (b *builder) generated(name string, kind ir.MemberKind, params []parameter, body func(b *builder, args []*ir.Value)) {
+	b.generatedAs(name, name, kind, params, body)
+}
+
+// generatedAs makes a method that messages call by another name.
+func (b *builder) generatedAs(name, shown string, kind ir.MemberKind, params []parameter, body func(b *builder, args []*ir.Value)) {
 	own := &scope.Scope{Kind: scope.Function, Parent: b.scope, Free: []*scope.Symbol{b.class.self}}
-	b.setMethod(name, kind, b.define(definition{name: name, params: params, scope: own, body: body}))
+	b.setMethod(name, kind, b.define(definition{name: shown, params: params, scope: own, body: body}))
 }
 
 func (b *builder) setMethod(name string, kind ir.MemberKind, function *ir.Value) {
@@ -122,5 +127,6 @@ func (b *builder) namedTuple(record *facts.Record) {
 	b.setMember(ir.Member{Name: "__slots__"}, b.Tuple())
 	b.setMember(ir.Member{Name: "_field_defaults"}, defaults)
 	b.setMember(ir.Member{Name: "_make"}, b.callWith(b.Const(ir.NativeClass("classmethod")), b.attribute(module, "make")))
-	b.borrowMethods(module, "__repr__", "_replace", "__replace__", "_asdict", "__getnewargs__")
+	b.namedTupleReplace(record)
+	b.borrowMethods(module, "__repr__", "__replace__", "_asdict", "__getnewargs__")
 }

@@ -17,12 +17,6 @@ ppy_value ppy_declared_fields(ppy_value cls) {
   return fields ? fields : (ppy_value)&ppy_empty_tuple;
 }
 
-// callee(name=value, ...), for a tuple of names and a list of as many values that nothing else can reach.
-ppy_value ppy_call_by_name(ppy_value callee, ppy_value names, ppy_value values) {
-  int64_t count = ppy_tuple_length(names);
-  return ppy_call(callee, count ? names : PPY_NULL, count, PPY_AS(ppy_list, values)->items);
-}
-
 // The module with that __name__, if it has started to run, or else None. Borrowed.
 ppy_value ppy_loaded_module(ppy_value name) {
   for (ppy_module *module = ppy_last_loaded; module; module = module->loaded_before) {
