@@ -65,6 +65,9 @@ func (b *body) write() {
 		b.printf(" }\n")
 	}
 	for i, block := range f.Blocks {
+		if block.Kind == ir.Unreachable && len(block.Values) == 0 && !slices.ContainsFunc(block.Preds, func(pred *ir.Block) bool { return pred.Kind != ir.Check }) && i > 0 {
+			continue
+		}
 		var next *ir.Block
 		if i+1 < len(f.Blocks) {
 			next = f.Blocks[i+1]
@@ -142,6 +145,10 @@ func (b *body) block(block, next *ir.Block) {
 		}
 		return
 	case ir.Check:
+		if succ := block.Succs[0]; succ.Kind == ir.Unreachable && len(succ.Values) == 0 { // it always raises
+			b.printf("%s\n", b.edge(block, block.Succs[1], nil))
+			return
+		}
 		b.printf("if (PPY_UNLIKELY(%s)) %s\n", b.failure(control), b.edge(block, block.Succs[1], nil))
 	case ir.If:
 		test := b.operand(control)
@@ -159,8 +166,6 @@ func (b *body) block(block, next *ir.Block) {
 // failure returns the condition under which an operation has raised.
 func (b *body) failure(v *ir.Value) string {
 	switch {
-	case v.Op == ir.Throw:
-		return "1"
 	case v.Op == ir.CheckBound:
 		return "!" + b.operand(v.Args[0])
 	case v.Rep == ir.Word:

@@ -87,10 +87,13 @@ func (p *Program) noteCallers(f *ir.Func, callers map[*function][]*function, rep
 // Library functions are compiled for callers that are not known, and most are seldom called.
 // These sizes, of the optimised function, choose how much of it gets fast forms.
 const (
-	maxEagerLibrarySize     = 200
-	maxLoopingLibrarySize   = 600
-	maxVersionedLibrarySize = 260
+	maxEagerLibrarySize   = 120
+	maxLoopingLibrarySize = 400
 )
+
+func deservesCopyInLibrary(f *ir.Func) bool {
+	return f.Size() <= maxLoopingLibrarySize/2 && slices.Contains(loopBlocks(f), true)
+}
 
 // libraryForm returns a function of the library, optimised as far as its size allows.
 func (p *Program) libraryForm(fn *function) *ir.Func {

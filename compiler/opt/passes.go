@@ -84,8 +84,8 @@ func (p *Program) prepare(fn *function) *ir.Func {
 	} else if fn.prepared == nil {
 		fn.preparing = true
 		f := fn.source.Clone()
-		if fn.runsOnce || f.Size() > maxSpecialisedValues {
-			markPlain(f, true)
+		if isReflective := f.Name == "__annotate__" || f.Name == "<type>"; isReflective || fn.runsOnce || f.Size() > maxSpecialisedValues {
+			markPlain(f, !isReflective)
 		}
 		pipeline{p, f}.settle(false)
 		fn.preparing, fn.prepared = false, f
@@ -120,7 +120,7 @@ func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	} else {
 		run.f = p.prepare(fn).Clone()
 	}
-	guesses := !p.open || run.f.Size() <= maxEagerLibrarySize
+	guesses := !p.open || run.f.Size() <= maxEagerLibrarySize/2 || deservesCopyInLibrary(run.f)
 	run.settle(guesses)
 	if run.step(step{"version", (*Program).version}) {
 		run.settle(guesses)

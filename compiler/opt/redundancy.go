@@ -99,7 +99,7 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 		for _, v := range b.Values[len(b.Phis()):] {
 			var key valueKey
 			switch state = state.after(v); {
-			case len(v.Args) > len(key.args):
+			case len(v.Args) > len(key.args) || v.Op == ir.UnboxInt:
 				continue
 			case v.Op.Effect == ir.Computes || v.Op == ir.BoxFloat || v.Op == ir.LoadStable && v.Int == 1:
 				key = keyOf(v.Op, v, v.Args, 0)
@@ -116,10 +116,16 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 				continue
 			}
 			for _, earlier := range known[key] {
-				if v.Op != ir.Copy && dominators.Dominates(earlier.block, b) {
-					v.Become(earlier.value)
-					changed = true
+				if v.Op == ir.Copy || !dominators.Dominates(earlier.block, b) {
+					continue
 				}
+				// A test is cheap, and tells the analysis more where it stands.
+				if v.Rep != ir.RawBool {
+					v.Become(earlier.value)
+				} else if holds, known := branchTaken(dominators, earlier.value, b); known {
+					v.Become(f.Constant(ir.RawTruth(holds)))
+				}
+				changed = changed || v.Op == ir.Copy
 			}
 			if v.Op != ir.Copy {
 				remember(key, b, v)
@@ -130,4 +136,16 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 		f.Clean()
 	}
 	return changed
+}
+
+// branchTaken returns the result that a test had if control is in a block.
+func branchTaken(dominators *ir.Dominators, test *ir.Value, b *ir.Block) (holds, known bool) {
+	if branch := test.Block; branch.Kind == ir.If && branch.Control == test {
+		for i, succ := range branch.Succs {
+			if len(succ.Preds) == 1 && dominators.Dominates(succ, b) {
+				return i == 0, true
+			}
+		}
+	}
+	return false, false
 }

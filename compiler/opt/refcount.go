@@ -57,6 +57,11 @@ func (p *Program) countReferences(f *ir.Func, mayBorrow bool) {
 	for _, b := range f.Blocks {
 		c.block(b)
 	}
+	for _, b := range f.Blocks {
+		if b.Kind == ir.Unreachable { // it only kept locals alive for the exception
+			b.Values = nil
+		}
+	}
 	for _, edge := range c.edges {
 		c.placeOnEdge(edge)
 	}
@@ -222,7 +227,7 @@ func (c *counter) edge(b *ir.Block, i int, held []*ir.Value) (counts []*ir.Value
 	succ, control := b.Succs[i], b.Control
 	add := func(op *ir.Op, v *ir.Value) { counts = c.count(counts, op, v, c.typeOnEdge(v, b, succ)) }
 	if b.Kind == ir.Check && i == 0 {
-		if control.Op == ir.Throw {
+		if succ.Kind == ir.Unreachable {
 			return nil
 		}
 		if c.holdings[control.ID] == owned {

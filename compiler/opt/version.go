@@ -17,7 +17,7 @@ func (p *Program) version(f *ir.Func) bool {
 			return !hot[pred.ID] || isColdEdge(pred, slices.Index(pred.Succs, b))
 		})
 	})
-	if !rejoins || weight(f) > maxVersionedSize || p.open && f.Size() > maxVersionedLibrarySize {
+	if !rejoins || weight(f) > maxVersionedSize || p.open && !deservesCopyInLibrary(f) {
 		return false
 	}
 	p.guardLoopEntries(f)
