@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -122,7 +123,7 @@ func (p *program) run(t *testing.T, prepare func(context.Context) *exec.Cmd) out
 func (p *program) verify(t *testing.T, builder *driver.Builder, emulator ...string) {
 	executable := filepath.Join(t.TempDir(), "program.exe")
 	must(t, builder.Build(t.Context(), p.loaded, executable))
-	args := append(emulator, executable)
+	args := append(slices.Clone(emulator), executable)
 	got := p.run(t, func(ctx context.Context) *exec.Cmd { return exec.CommandContext(ctx, args[0], args[1:]...) })
 	if got.stdout != p.want.stdout || got.status != p.want.status {
 		t.Errorf("%s; CPython: %s\n%sstderr:\n%.4000s", got.status, p.want.status, differences(got.stdout, p.want.stdout), got.stderr)

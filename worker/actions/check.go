@@ -51,7 +51,7 @@ func check(a *action) func() error {
 		if err != nil {
 			return err
 		}
-		_ = func(module string) string { return missingDependency(*label, module) }
+		options.MissingModuleHelp = func(module string) string { return missingDependency(*label, module) }
 		result, err := frontend.CheckTarget(sources, deps, options)
 		if err != nil {
 			return err
