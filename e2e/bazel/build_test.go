@@ -73,7 +73,7 @@ func TestActionsAreHermetic(t *testing.T) {
 		actions := w.run("aquery", "-c", mode, "--include_param_files", `mnemonic("Ppy.*", deps(//chain:main))`)
 		w.expect(actions, "PpyCheck", "PpyCompile", "PpyLink", "PpyLibc", "PpyRuntime")
 		for line := range strings.Lines(actions) {
-			if line = strings.TrimSpace(line); strings.HasPrefix(line, "/") || strings.HasPrefix(line, "Environment:") {
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "/") && !strings.HasPrefix(line, "//") || strings.HasPrefix(line, "Environment:") {
 				t.Errorf("an action depends on the machine: %s", line)
 			}
 		}
@@ -101,7 +101,8 @@ func TestMistakesFailTheBuild(t *testing.T) {
 		{"BUILD", `srcs = ["low.ppy"`, `imports = ["../.."], srcs = ["low.ppy"`, []string{"leads out of the repository"}},
 	} {
 		w.replace("chain/"+mistake.file, mistake.old, mistake.updated)
-		w.expect(w.fail("build", "//chain:main"), mistake.want...)
+		// Bazel ends a worker whose other requests a failure interrupts.
+		w.expect(w.fail("build", "--keep_going", "//chain:main"), mistake.want...)
 		w.replace("chain/"+mistake.file, mistake.updated, mistake.old)
 	}
 	w.equal(w.run("run", "//chain:main"), "<22>\n")

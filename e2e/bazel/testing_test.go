@@ -35,6 +35,16 @@ testing.mixed.test_yields [TypeError: a test must return None: the body of a gen
 `)
 }
 
+func TestUnittestCases(t *testing.T) {
+	w := shared(t, "testing")
+	w.expect(w.fail("test", "//testing:cases", "--test_output=errors"), "(item=2)", "1 passed, 2 failed, 1 skipped")
+	w.equal(w.verdicts("testing/cases"), `testing.cases.Sums.test_each [AssertionError: 2 != 1]
+testing.cases.Sums.test_mixed_in []
+testing.cases.Sums.test_skips []
+.setUpClass (testing.cases.Unready) [OSError: no database]
+`)
+}
+
 func TestFilterAndShards(t *testing.T) {
 	w := shared(t, "testing")
 	w.run("test", "//testing:mixed", "--test_filter=passes", "--test_output=errors")

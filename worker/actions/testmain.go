@@ -13,25 +13,23 @@ import (
 
 // testMain generates the module that imports each source and hands its tests to the runner.
 func testMain(name string, sources []frontend.Source) (frontend.Source, []diag.Diagnostic) {
-	var imports, cases strings.Builder
+	var imports, functions, modules strings.Builder
 	var diagnostics []diag.Diagnostic
 	for i, s := range sources {
 		tests, problems := findTests(s.File)
 		diagnostics = append(diagnostics, problems...)
-		if len(tests) == 0 {
-			continue
-		}
 		if !isImportable(s.Module) {
 			problem := diag.New(s.File, source.Span{}, diag.UnknownModule, "no import statement can name this test's module, `%s`", s.Module)
 			problem.Help = "rename the file, or leave the folder out of the name with the rule's `imports`"
 			diagnostics = append(diagnostics, problem)
 		}
 		fmt.Fprintf(&imports, "import %s as module%d\n", s.Module, i)
+		fmt.Fprintf(&modules, "module%d, ", i)
 		for _, test := range tests {
-			fmt.Fprintf(&cases, "    _ppy_test.Case(\"%[1]s\", \"%[2]s\", module%[3]d.%[2]s),\n", s.Module, test, i)
+			fmt.Fprintf(&functions, "    \"%[1]s.%[2]s\": module%[3]d.%[2]s,\n", s.Module, test, i)
 		}
 	}
-	text := fmt.Sprintf("import _ppy_test\n%s_ppy_test.main([\n%s])\n", &imports, &cases)
+	text := fmt.Sprintf("import _ppy_test\n%s_ppy_test.main({\n%s}, [%s])\n", &imports, &functions, &modules)
 	return frontend.Source{Module: name, File: &source.File{Path: "<test main>", Text: text}}, diagnostics
 }
 
@@ -43,8 +41,8 @@ func isImportable(module string) bool {
 	return int(tree.Body[0].(*syntax.Import).Names[0].Name.End) == len("import "+module)
 }
 
-// findTests returns the names of a file's tests. What looks like a test but would not run as one
-// is an error, since it would seem to pass.
+// findTests returns the names of a file's test functions. What looks like a test but would not run
+// as one is an error, since it would seem to pass.
 func findTests(file *source.File) (tests []string, diagnostics []diag.Diagnostic) {
 	tree, problems := syntax.Parse(file)
 	if diag.HasErrors(problems) {
@@ -53,7 +51,7 @@ func findTests(file *source.File) (tests []string, diagnostics []diag.Diagnostic
 	for _, statement := range tree.Body {
 		syntax.Inspect(statement, func(node syntax.Node) bool {
 			if class, ok := node.(*syntax.ClassDef); ok {
-				return strings.HasPrefix(class.Name.Text, "Test") || strings.HasSuffix(class.Name.Text, "Test") || strings.HasSuffix(class.Name.Text, "Tests")
+				return isPlainTestClass(class, tree)
 			}
 			function, ok := node.(*syntax.FunctionDef)
 			if !ok || !strings.HasPrefix(function.Name.Text, "test_") {
@@ -70,10 +68,22 @@ func findTests(file *source.File) (tests []string, diagnostics []diag.Diagnostic
 	return tests, diagnostics
 }
 
+// isPlainTestClass reports whether a class is named like a test, but is neither a unittest case nor mixed into one.
+func isPlainTestClass(class *syntax.ClassDef, tree *syntax.Module) bool {
+	return strings.HasPrefix(class.Name.Text, "Test") && len(class.Bases) == 0 &&
+		!slices.ContainsFunc(tree.Body, func(statement syntax.Stmt) bool {
+			other, ok := statement.(*syntax.ClassDef)
+			return ok && slices.ContainsFunc(other.Bases, func(base syntax.Expr) bool {
+				name, ok := base.(*syntax.Name)
+				return ok && name.Text == class.Name.Text
+			})
+		})
+}
+
 func whyNotATest(function *syntax.FunctionDef, topLevel syntax.Stmt, earlier []string) string {
 	switch {
 	case function != topLevel:
-		return "a test is a function at the top level of its module"
+		return "a test is a function at the top level of its module, or a method of a `unittest.TestCase`"
 	case slices.Contains(earlier, function.Name.Text):
 		return "an earlier test has the same name"
 	case function.Async:
