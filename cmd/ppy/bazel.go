@@ -42,7 +42,7 @@ func ifaceCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			_, err = fmt.Print(decoded.Modules())
+			_, err = fmt.Print(decoded.Stub())
 			return err
 		},
 	}

@@ -1,9 +1,5 @@
 // Clocks and the local calendar, for the time module.
-#define _GNU_SOURCE
 #include "os_calls.h"
-
-#include <string.h>
-#include <time.h>
 
 #define BILLION 1000000000
 
