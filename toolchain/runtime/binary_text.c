@@ -74,7 +74,7 @@ int64_t ppy_crc32(ppy_value data, int64_t start) {
   for (; length >= 8; length -= 8, in += 8) {
     uint64_t word = ppy_load_word(in) ^ crc;
     crc = 0;
-#pragma unroll
+#pragma GCC unroll 8
     for (int i = 0; i < 8; i++) crc ^= tables[7 - i][word >> 8 * i & 255];
   }
   for (; length > 0; length--) crc = crc >> 8 ^ tables[0][(crc ^ *in++) & 255];

@@ -73,19 +73,20 @@ static const uint64_t blake_orders[10] = {
     0x2c6a0b834d75fe19, 0xc51fed4a0763928b, 0xdb7ec13950f4862a, 0x6fe9b308c2d714a5, 0xa2847615fb9e3cd0,
 };
 
-#define LEFT32 __builtin_rotateleft32
-#define RIGHT32 __builtin_rotateright32
-#define RIGHT64 __builtin_rotateright64
+PPY_INLINE uint32_t right32(uint32_t word, int bits) { return word >> (bits & 31) | word << (-bits & 31); }
+PPY_INLINE uint64_t right64(uint64_t word, int bits) { return word >> (bits & 63) | word << (-bits & 63); }
+PPY_INLINE uint32_t left32(uint32_t word, int bits) { return right32(word, -bits); }
+PPY_INLINE uint64_t left64(uint64_t word, int bits) { return right64(word, -bits); }
 
 static void compress_md5(digest *state, const uint8_t *block) {
   static const uint8_t turns[4][4] = {{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
   uint32_t words[16], *h = state->narrow, a = h[0], b = h[1], c = h[2], d = h[3];
   memcpy(words, block, sizeof words);
-#pragma unroll
+#pragma GCC unroll 80
   for (int i = 0; i < 64; i++) {
     uint32_t mixed = i < 16 ? d ^ (b & (c ^ d)) : i < 32 ? (b & d) + (c & ~d) : i < 48 ? b ^ c ^ d : c ^ (b | ~d);
     int word = (i < 16 ? i : i < 32 ? 5 * i + 1 : i < 48 ? 3 * i + 5 : 7 * i) % 16;
-    uint32_t fresh = b + LEFT32(a + sines[i] + words[word] + mixed, turns[i / 16][i % 4]);
+    uint32_t fresh = b + left32(a + sines[i] + words[word] + mixed, turns[i / 16][i % 4]);
     a = d, d = c, c = b, b = fresh;
   }
   h[0] += a, h[1] += b, h[2] += c, h[3] += d;
@@ -95,12 +96,12 @@ static void compress_sha1(digest *state, const uint8_t *block) {
   static const uint32_t constants[4] = {0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6};
   uint32_t w[16], *h = state->narrow, a = h[0], b = h[1], c = h[2], d = h[3], e = h[4];
   memcpy(w, block, sizeof w);
-#pragma unroll
+#pragma GCC unroll 80
   for (int i = 0; i < 80; i++) {
-    w[i % 16] = i < 16 ? __builtin_bswap32(w[i]) : LEFT32(w[(i - 3) % 16] ^ w[(i - 8) % 16] ^ w[(i - 14) % 16] ^ w[i % 16], 1);
+    w[i % 16] = i < 16 ? __builtin_bswap32(w[i]) : left32(w[(i - 3) % 16] ^ w[(i - 8) % 16] ^ w[(i - 14) % 16] ^ w[i % 16], 1);
     uint32_t mixed = i < 20 ? d ^ (b & (c ^ d)) : i / 20 == 2 ? (b & c) | (d & (b | c)) : b ^ c ^ d;
-    uint32_t fresh = LEFT32(a, 5) + mixed + e + constants[i / 20] + w[i % 16];
-    e = d, d = c, c = LEFT32(b, 30), b = a, a = fresh;
+    uint32_t fresh = left32(a, 5) + mixed + e + constants[i / 20] + w[i % 16];
+    e = d, d = c, c = left32(b, 30), b = a, a = fresh;
   }
   h[0] += a, h[1] += b, h[2] += c, h[3] += d, h[4] += e;
 }
@@ -114,19 +115,19 @@ static void compress_sha1(digest *state, const uint8_t *block) {
     memcpy(v, state->member, sizeof v);                                                                   \
     for (int i = 0; i < 16; i++) w[i] = __builtin_bswap##bits(w[i]);                                      \
     for (int round = 0; round < rounds; round += 16) {                                                    \
-      _Pragma("unroll") for (int i = 0; i < 16; i++) {                                                    \
+      _Pragma("GCC unroll 16") for (int i = 0; i < 16; i++) {                                                    \
         uint##bits##_t early = w[(i + 1) % 16], late = w[(i + 14) % 16];                                  \
         if (round)                                                                                        \
-          w[i] += (RIGHT##bits(early, turns[0][0]) ^ RIGHT##bits(early, turns[0][1]) ^ early >> turns[0][2]) + \
-                  (RIGHT##bits(late, turns[1][0]) ^ RIGHT##bits(late, turns[1][1]) ^ late >> turns[1][2]) + \
+          w[i] += (right##bits(early, turns[0][0]) ^ right##bits(early, turns[0][1]) ^ early >> turns[0][2]) + \
+                  (right##bits(late, turns[1][0]) ^ right##bits(late, turns[1][1]) ^ late >> turns[1][2]) + \
                   w[(i + 9) % 16];                                                                        \
         uint##bits##_t a = v[-i & 7], b = v[(1 - i) & 7], c = v[(2 - i) & 7];                             \
         uint##bits##_t e = v[(4 - i) & 7], f = v[(5 - i) & 7], g = v[(6 - i) & 7];                        \
         uint##bits##_t sum = v[(7 - i) & 7] + w[i] + (cube_roots[round + i] >> (64 - bits)) + (g ^ (e & (f ^ g))) + \
-                             (RIGHT##bits(e, turns[3][0]) ^ RIGHT##bits(e, turns[3][1]) ^ RIGHT##bits(e, turns[3][2])); \
+                             (right##bits(e, turns[3][0]) ^ right##bits(e, turns[3][1]) ^ right##bits(e, turns[3][2])); \
         v[(3 - i) & 7] += sum;                                                                            \
         v[(7 - i) & 7] = sum + ((a & b) | (c & (a | b))) +                                                \
-                         (RIGHT##bits(a, turns[2][0]) ^ RIGHT##bits(a, turns[2][1]) ^ RIGHT##bits(a, turns[2][2])); \
+                         (right##bits(a, turns[2][0]) ^ right##bits(a, turns[2][1]) ^ right##bits(a, turns[2][2])); \
       }                                                                                                   \
     }                                                                                                     \
     for (int i = 0; i < 8; i++) state->member[i] += v[i];                                                 \
@@ -138,15 +139,15 @@ DEFINE_SHA2(compress_sha512, 64, wide, 80, {1, 8, 7}, {19, 61, 6}, {28, 34, 39},
 static void permute_keccak(uint64_t lanes[25]) {
   for (int round = 0; round < 24; round++) {
     uint64_t columns[5], moved[25];
-#pragma unroll
+#pragma GCC unroll 80
     for (int x = 0; x < 5; x++) columns[x] = lanes[x] ^ lanes[x + 5] ^ lanes[x + 10] ^ lanes[x + 15] ^ lanes[x + 20];
-#pragma unroll
+#pragma GCC unroll 80
     for (int i = 0; i < 25; i++) {
       int x = i % 5, y = i / 5;
-      uint64_t lane = lanes[i] ^ columns[(x + 4) % 5] ^ __builtin_rotateleft64(columns[(x + 1) % 5], 1);
-      moved[y + (2 * x + 3 * y) % 5 * 5] = __builtin_rotateleft64(lane, keccak_turns[i]);
+      uint64_t lane = lanes[i] ^ columns[(x + 4) % 5] ^ left64(columns[(x + 1) % 5], 1);
+      moved[y + (2 * x + 3 * y) % 5 * 5] = left64(lane, keccak_turns[i]);
     }
-#pragma unroll
+#pragma GCC unroll 80
     for (int i = 0; i < 25; i++) lanes[i] = moved[i] ^ (~moved[i / 5 * 5 + (i + 1) % 5] & moved[i / 5 * 5 + (i + 2) % 5]);
     lanes[0] ^= keccak_rounds[round];
   }
@@ -163,14 +164,14 @@ static void permute_keccak(uint64_t lanes[25]) {
     v[14] ^= -(uint64_t)last;                                                              \
     v[15] ^= -(uint64_t)(last && state->last_node);                                        \
     for (int round = 0; round < rounds; round++) {                                         \
-      _Pragma("unroll") for (int step = 0; step < 16; step++) {                            \
+      _Pragma("GCC unroll 16") for (int step = 0; step < 16; step++) {                            \
         /* Two steps for each column, then for each diagonal. */                           \
         int a = step / 2 % 4, slant = step / 8;                                            \
         int b = 4 + (a + slant) % 4, c = 8 + (a + 2 * slant) % 4, d = 12 + (a + 3 * slant) % 4; \
         v[a] += v[b] + words[blake_orders[round % 10] >> (60 - 4 * step) & 15];            \
-        v[d] = RIGHT##bits(v[d] ^ v[a], turns[step % 2 * 2]);                              \
+        v[d] = right##bits(v[d] ^ v[a], turns[step % 2 * 2]);                              \
         v[c] += v[d];                                                                      \
-        v[b] = RIGHT##bits(v[b] ^ v[c], turns[step % 2 * 2 + 1]);                          \
+        v[b] = right##bits(v[b] ^ v[c], turns[step % 2 * 2 + 1]);                          \
       }                                                                                    \
     }                                                                                      \
     for (int i = 0; i < 8; i++) state->member[i] ^= v[i] ^ v[i + 8];                       \

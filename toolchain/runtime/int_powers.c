@@ -62,7 +62,8 @@ static limb word_modular_power(limb base, const int_view *exponent, limb modulus
   for (int64_t bit = 0; bit < bits; bit++) {
     limb product = odd ? montgomery_product(power, base, modulus, inverse) : ppy_limb_mulmod(power, base, modulus);
     base = odd ? montgomery_product(base, base, modulus, inverse) : ppy_limb_mulmod(base, base, modulus);
-    power = __builtin_unpredictable(exponent->limbs[bit / 64] >> bit % 64 & 1) ? product : power;
+    // A branch on this bit would be mispredicted half of the time.
+    power ^= (power ^ product) & -(exponent->limbs[bit / 64] >> bit % 64 & 1);
   }
   return power;
 }

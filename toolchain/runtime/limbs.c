@@ -5,17 +5,13 @@
 
 #include "limbs.h"
 
-// Four limbs a round let the compiler keep the carry in the processor's flag.
-#define CARRY_CHAIN(operation, result, a, b, count)                                                \
-  ({                                                                                               \
-    unsigned long long carry = 0;                                                                  \
-    int64_t i = 0;                                                                                 \
-    for (; i + 4 <= count; i += 4) {                                                               \
-      _Pragma("unroll") for (int j = 0; j < 4; j++) result[i + j] = operation(a[i + j], b[i + j], carry, &carry); \
-    }                                                                                              \
-    for (; i < count; i++) result[i] = operation(a[i], b[i], carry, &carry);                       \
-    carry;                                                                                         \
-  })
+// Runs one of the machine's own loops on as many whole rounds as there are, and gives the limbs that it covered.
+#if defined(__x86_64__)
+#include "limbs_x86.h"
+#define IN_ROUNDS(available, count, statement) ((count) >= 4 && (available) ? (statement), (count) & ~3 : 0)
+#else
+#define IN_ROUNDS(available, count, statement) 0
+#endif
 
 limb ppy_limbs_add_limb(limb *result, const limb *a, int64_t count, limb addend) {
   int64_t i = 0;
@@ -32,29 +28,27 @@ limb ppy_limbs_sub_limb(limb *result, const limb *a, int64_t count, limb subtrah
 }
 
 limb ppy_limbs_add(limb *result, const limb *a, int64_t a_count, const limb *b, int64_t b_count) {
-  limb out = CARRY_CHAIN(__builtin_addcll, result, a, b, b_count);
-  return ppy_limbs_add_limb(result + b_count, a + b_count, a_count - b_count, out);
+  limb carry = 0;
+  for (int64_t i = IN_ROUNDS(true, b_count, carry = add_rounds(result, a, b, b_count / 4)); i < b_count; i++) {
+    double_limb sum = (double_limb)a[i] + b[i] + carry;
+    result[i] = sum;
+    carry = sum >> 64;
+  }
+  return ppy_limbs_add_limb(result + b_count, a + b_count, a_count - b_count, carry);
 }
 
 limb ppy_limbs_sub(limb *result, const limb *a, int64_t a_count, const limb *b, int64_t b_count) {
-  limb out = CARRY_CHAIN(__builtin_subcll, result, a, b, b_count);
-  return ppy_limbs_sub_limb(result + b_count, a + b_count, a_count - b_count, out);
-}
-
-// Four limbs of a * factor + *high, leaving the fifth in *high.
-PPY_INLINE void scale_four(limb product[4], const limb *a, limb factor, limb *high) {
-  double_limb parts[4];
-#pragma unroll
-  for (int j = 0; j < 4; j++) parts[j] = (double_limb)a[j] * factor;
-  unsigned long long carry = 0;
-#pragma unroll
-  for (int j = 0; j < 4; j++) product[j] = __builtin_addcll(parts[j], j ? parts[j - 1] >> 64 : *high, carry, &carry);
-  *high = (limb)(parts[3] >> 64) + carry;
+  limb borrow = 0;
+  for (int64_t i = IN_ROUNDS(true, b_count, borrow = sub_rounds(result, a, b, b_count / 4)); i < b_count; i++) {
+    double_limb difference = (double_limb)a[i] - b[i] - borrow;
+    result[i] = difference;
+    borrow = difference >> 127;
+  }
+  return ppy_limbs_sub_limb(result + b_count, a + b_count, a_count - b_count, borrow);
 }
 
 limb ppy_limbs_scale(limb *result, const limb *a, int64_t count, limb factor, limb addend) {
-  int64_t i = 0;
-  for (; i + 4 <= count; i += 4) scale_four(result + i, a + i, factor, &addend);
+  int64_t i = IN_ROUNDS(has_two_carries(), count, addend = scale_rounds(result, a, count / 4, factor, addend));
   for (; i < count; i++) {
     double_limb product = (double_limb)a[i] * factor + addend;
     result[i] = product;
@@ -63,32 +57,25 @@ limb ppy_limbs_scale(limb *result, const limb *a, int64_t count, limb factor, li
   return addend;
 }
 
-#define ACCUMULATE_SCALED(operation, result, a, count, factor)                                     \
-  ({                                                                                               \
-    limb high = 0;                                                                                 \
-    int64_t i = 0;                                                                                 \
-    for (; i + 4 <= count; i += 4) {                                                               \
-      limb product[4];                                                                             \
-      scale_four(product, a + i, factor, &high);                                                   \
-      unsigned long long carry = 0;                                                                \
-      _Pragma("unroll") for (int j = 0; j < 4; j++) result[i + j] = operation(result[i + j], product[j], carry, &carry); \
-      high += carry;                                                                               \
-    }                                                                                              \
-    for (; i < count; i++) {                                                                       \
-      double_limb product = (double_limb)a[i] * factor + high;                                     \
-      unsigned long long carry;                                                                    \
-      result[i] = operation(result[i], product, 0, &carry);                                        \
-      high = (limb)(product >> 64) + carry;                                                        \
-    }                                                                                              \
-    high;                                                                                          \
-  })
-
 limb ppy_limbs_add_scaled(limb *result, const limb *a, int64_t count, limb factor) {
-  return ACCUMULATE_SCALED(__builtin_addcll, result, a, count, factor);
+  limb carry = 0;
+  int64_t i = IN_ROUNDS(has_two_carries(), count, carry = add_scaled_rounds(result, a, count / 4, factor, 0));
+  for (; i < count; i++) {
+    double_limb sum = (double_limb)a[i] * factor + result[i] + carry;
+    result[i] = sum;
+    carry = sum >> 64;
+  }
+  return carry;
 }
 
 limb ppy_limbs_sub_scaled(limb *result, const limb *a, int64_t count, limb factor) {
-  return ACCUMULATE_SCALED(__builtin_subcll, result, a, count, factor);
+  limb borrow = 0;
+  int64_t i = IN_ROUNDS(has_two_carries(), count, borrow = sub_scaled_rounds(result, a, count / 4, factor, 0));
+  for (; i < count; i++) {
+    double_limb product = (double_limb)a[i] * factor + borrow;
+    borrow = (limb)(product >> 64) + __builtin_sub_overflow(result[i], (limb)product, &result[i]);
+  }
+  return borrow;
 }
 
 limb ppy_limbs_shift_left(limb *result, const limb *a, int64_t count, int bits) {
@@ -123,11 +110,11 @@ static void square_by_rows(limb *result, const limb *a, int64_t count) {
   for (int64_t i = 1; i < count; i++)
     result[count + i] = ppy_limbs_add_scaled(result + 2 * i + 1, a + i + 1, count - i - 1, a[i]);
   ppy_limbs_shift_left(result, result, 2 * count, 1);
-  unsigned long long carry = 0;
+  limb carry = 0;
   for (int64_t i = 0; i < count; i++) {
-    double_limb square = (double_limb)a[i] * a[i];
-    result[2 * i] = __builtin_addcll(result[2 * i], square, carry, &carry);
-    result[2 * i + 1] = __builtin_addcll(result[2 * i + 1], square >> 64, carry, &carry);
+    double_limb low = (double_limb)a[i] * a[i] + result[2 * i] + carry;
+    result[2 * i] = low;
+    carry = __builtin_add_overflow(result[2 * i + 1], (limb)(low >> 64), &result[2 * i + 1]);
   }
 }
 

@@ -4,31 +4,37 @@
 #include "limbs.h"
 
 // From this many limbs, preparing a one-limb divisor pays for itself.
-#define PREPARED_LIMBS 24
+#define PREPARED_LIMBS 32
 // From this many limbs of quotient, dividing recurses.
 #define RECURSIVE_LIMBS 48
 #define STREAMS 4
 
-// Remainders by multiplying: with powers[i] = 2**(64 * (i + 1)) % divisor, four limbs fold into a two-limb
+// Remainders by multiplying: with powers[i] = 2**(64 * (i + 1)) % divisor, several limbs fold into a two-limb
 // sum that is congruent to them. The divisor's limit keeps that sum from overflowing.
-#define FOLDING_LIMIT ((limb)1 << 61)
+#define FOLDED_LIMBS 8
+#define FOLDING_LIMIT ((limb)1 << 60)
 typedef struct {
-  limb divisor, powers[5];
+  limb divisor, powers[FOLDED_LIMBS + 1];
 } folder;
 
 static folder prepare_folder(limb divisor) {
   folder f = {divisor, {-divisor % divisor}};
-  for (int i = 1; i < 5; i++) ppy_limb_divide(f.powers[i - 1], 0, divisor, &f.powers[i]);
+  for (int i = 1; i <= FOLDED_LIMBS; i++) ppy_limb_divide(f.powers[i - 1], 0, divisor, &f.powers[i]);
   return f;
 }
 
-// The remainder of `a` with the limb `above` on top. The count is a multiple of four.
+// The remainder of `a` with the limb `above` on top. The count is a multiple of FOLDED_LIMBS.
 static limb fold(const folder *f, limb above, const limb *a, int64_t count) {
   double_limb sum = above;
-  for (int64_t i = count - 4; i >= 0; i -= 4) {
-    double_limb fresh = a[i] + (double_limb)a[i + 1] * f->powers[0] + (double_limb)a[i + 2] * f->powers[1] +
-                        (double_limb)a[i + 3] * f->powers[2];
-    sum = fresh + (double_limb)(limb)sum * f->powers[3] + (double_limb)(limb)(sum >> 64) * f->powers[4];
+  for (int64_t i = count - FOLDED_LIMBS; i >= 0; i -= FOLDED_LIMBS) {
+    double_limb fresh = a[i];
+#pragma GCC unroll 8
+    for (int j = 1; j < FOLDED_LIMBS; j++) fresh += (double_limb)a[i + j] * f->powers[j - 1];
+    // Keeps the compiler from putting these additions after the ones that wait for the last round.
+    limb low = fresh, high = fresh >> 64;
+    __asm__("" : "+r"(low), "+r"(high));
+    sum = ((double_limb)high << 64 | low) + (double_limb)(limb)sum * f->powers[FOLDED_LIMBS - 1] +
+          (sum >> 64) * f->powers[FOLDED_LIMBS];
   }
   limb remainder;
   ppy_limb_divide((limb)(sum >> 64) % f->divisor, sum, f->divisor, &remainder);
@@ -36,7 +42,7 @@ static limb fold(const folder *f, limb above, const limb *a, int64_t count) {
 }
 
 limb ppy_limbs_mod_limb(const limb *a, int64_t count, limb divisor) {
-  int64_t folded = count >= PREPARED_LIMBS && divisor < FOLDING_LIMIT ? count & ~3 : 0;
+  int64_t folded = count >= PREPARED_LIMBS && divisor < FOLDING_LIMIT ? count & -FOLDED_LIMBS : 0;
   limb remainder = 0;
   for (int64_t i = count - 1; i >= folded; i--) ppy_limb_divide(remainder, a[i], divisor, &remainder);
   if (folded == 0) return remainder;
@@ -53,13 +59,13 @@ static limb divide_limb_by_limb(limb *quotient, const limb *a, int64_t count, li
 // Each step of a long division waits for the one before. But once the remainder below a stretch of limbs is
 // known, that stretch divides exactly, by the divisor's inverse and apart from the others, so several overlap.
 static limb divide_by_odd_limb(limb *quotient, const limb *a, int64_t count, limb divisor) {
-  int64_t stretch = count / STREAMS & ~3, bulk = stretch * STREAMS;
+  int64_t stretch = count / STREAMS & -FOLDED_LIMBS, bulk = stretch * STREAMS;
   limb remainder = divide_limb_by_limb(quotient + bulk, a + bulk, count - bulk, divisor);
   folder f = prepare_folder(divisor);
   limb owed[STREAMS], inverse = ppy_limb_inverse(divisor);
   for (int s = STREAMS - 1; s >= 0; s--) owed[s] = remainder = fold(&f, remainder, a + s * stretch, stretch);
   for (int64_t i = 0; i < stretch; i++) {
-#pragma unroll
+#pragma GCC unroll 4
     for (int s = 0; s < STREAMS; s++) {
       limb rest, borrow = __builtin_sub_overflow(a[s * stretch + i], owed[s], &rest);
       limb digit = quotient[s * stretch + i] = rest * inverse;
