@@ -290,9 +290,6 @@ func (c *Checker) namedType(at syntax.Expr, value types.Type) types.Type {
 		if bareContainers[class.Known] && c.declaring && !c.config.TypesOnly && !c.module.Library {
 			c.errorf(at, diag.BareGeneric, "`%s` is written without its type arguments", class.Name).help("say what it holds, as in `%s`", exampleOf(class))
 		}
-		if c.config.TypesOnly {
-			c.checkDeprecatedName(at, value)
-		}
 		return c.bareType(class)
 	case *types.Form:
 		if value.Alias != nil {

@@ -310,7 +310,7 @@ func (c *Checker) conclude(m *match) types.Type {
 	if c.symbolic {
 		c.constrainArguments(m)
 	}
-	if signature.Def.Has(types.Deprecated) {
+	if isDeprecated(signature) && (signature.Def.Has(types.Overload) || signature.Def.Name == "__call__") {
 		c.specErrorf(k.node, diag.DeprecatedUse, "%s is deprecated", calleeName(signature))
 	}
 	result := signature.Result

@@ -189,3 +189,13 @@ func (c *Checker) record(e syntax.Expr, t types.Type) {
 
 // typeOf returns the type that an expression had in the last round, or nil.
 func (m *Module) typeOf(e syntax.Expr) types.Type { return m.recorded[e.NodeID()] }
+
+// defOf returns the def behind a function of this module, or nil.
+func (m *Module) defOf(info *types.Function) *syntax.FunctionDef {
+	if info != nil {
+		if fn, ok := info.Origin.(*function); ok && fn.main.module == m {
+			return fn.def
+		}
+	}
+	return nil
+}

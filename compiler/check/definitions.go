@@ -127,7 +127,7 @@ func (c *Checker) staticValue(e syntax.Expr) types.Type {
 	}
 	if symbol := c.symbolOf(name); symbol != nil && symbol.Scope.Kind != scope.TypeParams && len(symbol.Bindings) > 0 {
 		switch statement := symbol.Bindings[0].(type) {
-		case *syntax.Import, *syntax.ImportFrom, *syntax.ClassDef, *syntax.TypeAlias:
+		case *syntax.Import, *syntax.ImportFrom, *syntax.ClassDef, *syntax.TypeAlias, *syntax.FunctionDef:
 		case *syntax.Assign:
 			if symbol.Scope.Kind == scope.Function || len(symbol.Bindings) > 1 || !mayBeDefinition(statement.Value) {
 				return nil

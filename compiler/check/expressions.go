@@ -28,7 +28,7 @@ func (c *Checker) evaluate(e syntax.Expr, expected types.Type) types.Type {
 	case *syntax.Name:
 		t := c.name(e)
 		if c.config.TypesOnly && c.reporting {
-			c.checkDeprecatedName(e, t)
+			c.checkDeprecated(e, t)
 		}
 		return t
 	case *syntax.Attribute:

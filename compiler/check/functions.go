@@ -444,7 +444,7 @@ func (c *Checker) checkDefaults(fn *function) {
 			c.expr(param.Default, nil)
 			continue
 		}
-		declared = types.Substitute(declared, types.AppendFreeVars(nil, declared), nil)
+		declared = c.erased(declared)
 		found := c.expect(param.Default, c.expr(param.Default, declared), declared, diag.TypeMismatch, "the default is %s, but the parameter is declared as %s")
 		if _, none := param.Default.(*syntax.NoneLit); none {
 			found.help("add `| None` to the annotation").fallsBackTo(diag.PossibleNone)

@@ -377,6 +377,14 @@ func (c *Checker) classMember(object *types.ClassObject, name string) types.Type
 		generic, instance = class.Params(), class.Generic()
 		self = instance
 	}
+	if name == "__new__" || member.Is(types.Method) && object.Exact && !types.DefOf(member.Type()).Has(types.ClassMethod|types.StaticMethod) {
+		// The first argument says what Self is.
+		bound := self
+		own := &types.TypeVar{Name: "Self", Scoped: true, Load: func() types.Limits { return types.Limits{Bound: c.erased(bound)} }}
+		if generic == nil || name == "__new__" {
+			generic, self = append(slices.Clone(generic), own), own
+		}
+	}
 	t := c.throughClass(member, c.specialize(member, instance, self), self)
 	if generic == nil {
 		return t
@@ -386,6 +394,11 @@ func (c *Checker) classMember(object *types.ClassObject, name string) types.Type
 		widened.TypeParams = slices.Concat(generic, signature.TypeParams)
 		return &widened
 	})
+}
+
+// erased returns a type with Unknown for its type variables.
+func (c *Checker) erased(t types.Type) types.Type {
+	return types.Substitute(t, types.AppendFreeVars(nil, t), nil)
 }
 
 func orUnknown(t types.Type) types.Type {

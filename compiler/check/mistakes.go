@@ -103,7 +103,7 @@ func (c *Checker) diagnosticsOf(m *Module) []diag.Diagnostic {
 	all := slices.Concat(m.lasting, m.mistakes)
 	if !c.config.TypesOnly && !m.Library {
 		for _, found := range subset.Check(subset.Module{
-			File: m.File, Tree: m.Tree, Scopes: m.Scopes, TypeOf: m.typeOf, Boundaries: m.boundaries,
+			File: m.File, Tree: m.Tree, Scopes: m.Scopes, TypeOf: m.typeOf, DefOf: m.defOf, Boundaries: m.boundaries,
 			DenyBoundaries: c.config.DenyBoundaries,
 		}) {
 			all = append(all, mistake{found, fallbacks[found.Code]})

@@ -129,6 +129,7 @@ func (c *Checker) storeOnInstance(instance *types.Instance, self types.Type, sto
 			c.errorf(store.target, diag.ReadOnly, "`%s` cannot be assigned: the property has no setter", member.Name)
 			return
 		}
+		c.checkDeprecated(store.target, property.Set)
 		c.callSetter(c.bind(property.Set, self), store)
 		return
 	}

@@ -243,7 +243,7 @@ func (e *encoder) variable(v *types.TypeVar) *node {
 
 func (e *encoder) function(t types.Type) *node {
 	signatures, def := types.Signatures(t), types.DefOf(t)
-	if def != nil && def.Known != "" && signatures[0].Receiver == nil && def.IsGlobal {
+	if def.IsLibraryFunction() && signatures[0].Receiver == nil {
 		return &node{tag: tagLibraryValue, text: def.Module + ":" + def.Name}
 	}
 	if len(signatures) == 1 {

@@ -22,7 +22,9 @@ type Module struct {
 	Tree   *syntax.Module
 	Scopes *scope.Info
 	// TypeOf returns the type of an expression, or nil if it is in code that never runs.
-	TypeOf         func(syntax.Expr) types.Type
+	TypeOf func(syntax.Expr) types.Type
+	// DefOf returns the def behind a function, or nil if that is not in this module.
+	DefOf          func(*types.Function) *syntax.FunctionDef
 	Boundaries     []source.Span // where ppy.dynamic applies
 	DenyBoundaries bool
 }

@@ -91,6 +91,9 @@ type Body interface {
 // Has reports whether the function has any of the flags. A nil function has none.
 func (f *Function) Has(flags FunctionFlags) bool { return f != nil && f.Flags&flags != 0 }
 
+// IsLibraryFunction reports whether it is a function, not a method, of the standard library.
+func (f *Function) IsLibraryFunction() bool { return f != nil && f.IsGlobal && f.Known != "" }
+
 // Argument stands, in the constraints and result of an inferred function, for whatever type a
 // call passes for a parameter.
 type Argument struct{ Name string }
