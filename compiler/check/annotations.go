@@ -196,7 +196,7 @@ func (c *Checker) mayDefineType(symbol *scope.Symbol, use *syntax.Name) bool {
 	}
 	switch first := &graph.Bindings[keys[0]]; first.Kind {
 	case binding.Function:
-		return false
+		return c.runsAnnotations() && first.Node.Range().End <= use.Start
 	case binding.Declare:
 		declaration := first.Node.(*syntax.AnnAssign)
 		return !contains(declaration.Span, use) && c.variableAnnotation(c.frameOf(symbol.Scope), symbol.Scope, declaration).is(aliasQualifier)
@@ -246,7 +246,7 @@ func (c *Checker) anyTypeExpr(e syntax.Expr) types.Type {
 	case *syntax.NoneLit:
 		return types.None
 	case *syntax.Name, *syntax.Attribute:
-		if value := c.reference(e); value != nil {
+		if value := c.reference(e); value != nil && (value == types.Unknown || !c.isComputed(e)) {
 			return c.namedType(e, value)
 		}
 	case *syntax.StrLit:
@@ -263,6 +263,9 @@ func (c *Checker) anyTypeExpr(e syntax.Expr) types.Type {
 		for link, ok := e, true; ok && link.Op == syntax.BitOr; link, ok = link.Left.(*syntax.BinOp) {
 			operands = append(operands[:len(operands)-1], link.Right, link.Left)
 		}
+		if len(operands) == 2 && c.runsAnnotations() && slices.ContainsFunc(operands, isString) && c.isPlainOperand(operands[0]) && c.isPlainOperand(operands[1]) {
+			c.invalidType(e, "a string cannot be an operand of `|`: quote the whole annotation")
+		}
 		if len(operands) > 1 {
 			for _, operand := range slices.Backward(operands) {
 				all.Add(c.typeExpr(operand))
@@ -274,6 +277,36 @@ func (c *Checker) anyTypeExpr(e syntax.Expr) types.Type {
 	}
 	return c.invalidType(e, "this is no type expression")
 }
+
+// isComputed reports whether a name is a variable whose value is worked out when the program runs.
+func (c *Checker) isComputed(e syntax.Expr) bool {
+	name, ok := e.(*syntax.Name)
+	if !ok || !c.config.TypesOnly || c.symbolOf(name) == nil || len(c.symbolOf(name).Bindings) != 1 {
+		return false
+	}
+	statement, ok := c.symbolOf(name).Bindings[0].(*syntax.Assign)
+	if !ok || c.module.declared[statement.Value] != nil || c.symbolOf(name).Scope.Kind == scope.Class {
+		return false
+	}
+	switch statement.Value.(type) {
+	case *syntax.Call, *syntax.Subscript:
+		return true
+	}
+	return false
+}
+
+// runsAnnotations reports whether the annotations at hand must be valid as ordinary expressions too.
+func (c *Checker) runsAnnotations() bool {
+	return c.config.TypesOnly && !c.quoted && !c.module.IsStub && c.module.Symbols["annotations"] == nil
+}
+
+// isPlainOperand reports whether an operand of "|" is a string, a class or None, none of which can be joined with a string.
+func (c *Checker) isPlainOperand(e syntax.Expr) bool {
+	_, isNone := e.(*syntax.NoneLit)
+	return isNone || isString(e) || types.ClassOf(c.staticValue(e)) != nil
+}
+
+func isString(e syntax.Expr) bool { _, ok := e.(*syntax.StrLit); return ok }
 
 var bareContainers = setOf("builtins.list builtins.dict builtins.set builtins.frozenset builtins.tuple")
 
@@ -300,6 +333,10 @@ func (c *Checker) namedType(at syntax.Expr, value types.Type) types.Type {
 		return c.bareSpecial(at, value.Special)
 	case *types.Gradual:
 		return types.Unknown
+	case *types.Literal:
+		if value.Class.Is(types.Sentinel) {
+			return value
+		}
 	case *types.Union:
 		if value.Loose {
 			return types.Unknown

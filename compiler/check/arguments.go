@@ -202,6 +202,9 @@ func (b *binder) positional() {
 			}
 			vague = true
 		}
+		if _, rigid := b.shape.rest.(*types.TypeVar); rigid && arg.star == oneStar && next < len(params) {
+			b.fail(arg.node, "", "the arguments before a ParamSpec's must be given first, by position")
+		}
 		switch {
 		case arg.star == noStar && next < len(params):
 			b.pass(arg, &params[next])

@@ -86,7 +86,13 @@ func sameClass(a, b types.Type) bool {
 
 // assignable is fits, but leaves undoing to the caller.
 func (c *Checker) assignable(got, want types.Type) bool {
-	if got == want || got == types.Never {
+	if got == want {
+		return true
+	}
+	if got == types.Never {
+		if variable, ok := want.(*types.Var); ok && variable.Lower == nil && variable.Upper == nil && !c.infers() {
+			c.setBounds(variable, got, nil)
+		}
 		return true
 	}
 	switch want := want.(type) {
@@ -249,7 +255,7 @@ func (c *Checker) fitsSingle(got, want types.Type) bool {
 			return c.fitsInstance(got, want.Class.Of())
 		}
 		if instance, ok := got.(*types.Instance); ok && instance.Class == want.Class && want.Kind == types.EnumLiteral {
-			return len(c.expandCases(got)) == 1
+			return types.EqualAll(c.expandCases(got), []types.Type{want})
 		}
 	case *types.Tuple:
 		if tuple := c.asTuple(got); tuple != nil {
@@ -307,8 +313,14 @@ func (c *Checker) denotedBy(value types.Type) types.Type {
 }
 
 func (c *Checker) fitsClassObject(got types.Type, want *types.ClassObject) bool {
+	if form, ok := got.(*types.Form); ok && uncallableForms[form.Special] && form.Special != "typing.Any" {
+		return false
+	}
 	switch got := c.asValue(got).(type) {
 	case *types.ClassObject:
+		if class := types.ClassOf(got); class != nil && got.Exact && class.Is(types.Protocol) && c.isProtocol(want.Of) && !want.Exact {
+			return false // what is asked for is a class that can be instantiated
+		}
 		return c.assignable(c.instanceOf(got), c.instanceOf(want))
 	case *types.Instance:
 		if got.Class.DerivesFrom(c.class(typeClass)) {
@@ -334,6 +346,11 @@ func (c *Checker) fitsInstance(got types.Type, want *types.Instance) bool {
 	if want.Class.Is(types.TypedDict) {
 		return c.fitsTypedDict(got, want)
 	}
+	if object, ok := got.(*types.ClassObject); ok && object.Exact && c.config.TypesOnly {
+		if want.Class.Known == "types.GenericAlias" || want.Class.Known == "builtins.type" && c.nominal(object.Of).Class.Is(types.NewType) {
+			return !object.Bare
+		}
+	}
 	if instance := c.nominal(got); instance != nil {
 		if base := c.upcast(instance, want.Class); base != nil {
 			if instance.Class.Is(types.TypedDict) {
@@ -358,7 +375,7 @@ func (c *Checker) fitsInstance(got types.Type, want *types.Instance) bool {
 		if value := c.asValue(form); value != got {
 			return c.assignable(value, want)
 		}
-		return want.Class.Module == "typing" || want.Class.Module == "types" || want.Class.Module == "typing_extensions"
+		return want.Class.Module == "typing" || want.Class.Module == "_builtins.generic" || want.Class.Module == "types" || want.Class.Module == "typing_extensions"
 	}
 	if want.Class.Is(types.Protocol) || c.isStructural(want.Class) {
 		return c.conforms(got, want)

@@ -15,13 +15,28 @@ func (c *Checker) callExpr(e *syntax.Call, expected types.Type) types.Type {
 			return t
 		}
 	}
+	if object, ok := callee.(*types.ClassObject); ok && object.Exact && !object.Bare && c.reporting {
+		c.checkVariablesBound(e.Func, object.Of)
+	}
 	k := &call{node: e, args: c.argumentsOfCall(e), expected: expected}
 	if _, isUnion := callee.(*types.Union); isUnion {
 		c.evaluateArguments(k)
 	}
 	result := c.eachMember(callee, func(one types.Type) types.Type { return c.callSingle(one, k) })
 	c.finishArguments(k)
+	if isKnown(result, "builtins.str") && c.keepsLiteral(e, k) {
+		return types.LiteralString
+	}
 	return result
+}
+
+// keepsLiteral reports whether a method of a string literal is given only literal strings.
+func (c *Checker) keepsLiteral(e *syntax.Call, k *call) bool {
+	method, ok := e.Func.(*syntax.Attribute)
+	isLiteralString := func(leaf types.Type) bool { return leaf == types.LiteralString }
+	return ok && isString(method.Value) && len(k.args) > 0 && !slices.ContainsFunc(k.args, func(arg argument) bool {
+		return !types.Contains(arg.typ, isLiteralString) || !c.wouldFit(arg.typ, c.abc("Iterable", types.LiteralString))
+	})
 }
 
 // tryCall returns the result of a call with arguments of some types, or nil if it does not fit.
@@ -208,6 +223,9 @@ func (c *Checker) callSignature(signature *types.Callable, k *call) types.Type {
 	c.evaluateArguments(k)
 	if c.awaitsGuess(k) {
 		return types.Never
+	}
+	if result := c.wrapOverloads(signature, k); result != nil {
+		return result
 	}
 	m := c.bestMatch(signature, k)
 	c.reportFaults(signature, &m)

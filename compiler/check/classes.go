@@ -102,6 +102,9 @@ func (k *class) LoadHeader(header *types.Header) {
 	var listed, free []*types.TypeVar
 	for _, base := range k.def.Bases {
 		if variables := c.addBase(k, header, base); variables != nil {
+			if listed != nil {
+				c.badDeclaration(base, "only one base can list the class's type parameters")
+			}
 			listed = variables
 		}
 	}
@@ -123,10 +126,10 @@ func (k *class) LoadHeader(header *types.Header) {
 			c.errorf(k.def.Name, diag.InvalidDeclaration, "the bases of `%s` have no consistent order", k.Name)
 		}
 	}
-	switch k.Known {
-	case "enum.Enum":
+	if meta := header.Metaclass; k.Known == "enum.Enum" || meta != nil && (meta.Class.DerivesFromKnown("enum.EnumMeta") || meta.Class.DerivesFromKnown("enum.EnumType")) {
 		header.Flags |= types.Enum
-	case "enum.Flag":
+	}
+	if k.Known == "enum.Flag" {
 		header.Flags |= types.FlagEnum
 	}
 	for _, decorator := range k.def.Decorators {
@@ -180,6 +183,8 @@ func (c *Checker) addBase(k *class, header *types.Header, e syntax.Expr) (listed
 		} else {
 			t = types.ClassOf(object).Of()
 		}
+	} else if form, ok := c.staticValue(head).(*types.Form); ok && form.Alias != nil && form.Alias.Lazy {
+		c.errorf(e, diag.InvalidDeclaration, "an alias made by a type statement cannot be a base class")
 	} else if applied || c.staticValue(e) != nil {
 		t = c.typeExpr(e)
 	}
@@ -429,6 +434,9 @@ func (k *class) Member(name string) *types.Member {
 			return member
 		}
 		if last := bindings[keys[len(keys)-1]].Kind; last == binding.Function {
+			if k.isMarkedAsMember(bindings[keys[len(keys)-1]].Node.(*syntax.FunctionDef)) {
+				return newEnumMember(k.Class, name)
+			}
 			member.Flags |= types.Method
 			return member
 		} else if last != binding.Assign {

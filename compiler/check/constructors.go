@@ -36,7 +36,7 @@ func (c *Checker) constructorOf(class *types.Class, instance *types.Instance) *c
 	create, init := class.Lookup("__new__"), class.Lookup("__init__")
 	if create != nil && create.Owner.Known != "builtins.object" {
 		made.create = mapSignatures(c.specialize(create, instance, instance), func(signature *types.Callable) *types.Callable {
-			if signature.Def.Has(types.InferredResult) {
+			if signature.Def.Has(types.InferredResult) || signature.Result == types.Unknown {
 				signature = signature.WithResult(instance)
 				signature.Def = nil
 			}
@@ -143,10 +143,11 @@ func (c *Checker) returnsNone(method types.Type) bool {
 	return ok && c.wouldFit(types.None, signature.Result)
 }
 
-func isAssignedBelow(class *types.Class, name string) bool {
-	return slices.ContainsFunc(append([]*types.Instance{class.Of()}, class.Header().MRO...), func(a *types.Instance) bool {
+func isAssignedBelow(of *types.Class, name string) bool {
+	return slices.ContainsFunc(append([]*types.Instance{of.Of()}, of.Header().MRO...), func(a *types.Instance) bool {
 		member := a.Class.Own(name)
-		return member != nil && member.Is(types.Undeclared|types.HasValue)
+		k, hasSource := a.Class.Source.(*class)
+		return member != nil && (member.Is(types.Undeclared|types.HasValue) || hasSource && len(k.fields[name]) > 0)
 	})
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"rules_ppy/compiler/binding"
 	"rules_ppy/compiler/diag"
@@ -12,9 +13,9 @@ import (
 
 // definition returns the value of an assignment that declares an alias, a type variable or a
 // class; and nil for any other.
-func (c *Checker) definition(key binding.Key, name *syntax.Name, value syntax.Expr) types.Type {
+func (c *Checker) definition(name *syntax.Name, value syntax.Expr) types.Type {
 	symbol := c.symbolOf(name)
-	if symbol == nil || !mayBeDefinition(value) && c.frame.graph.Bindings[key-1].Kind != binding.Declare {
+	if symbol == nil || !mayBeDefinition(value) && c.variableOf(c.frameOf(symbol.Scope), symbol).declaration == 0 {
 		return nil
 	}
 	t, known := c.module.declared[value]
@@ -29,8 +30,19 @@ func (c *Checker) definition(key binding.Key, name *syntax.Name, value syntax.Ex
 	}
 	if c.reporting {
 		c.complete(value, t)
+		c.checkNamesBound(value)
 	}
 	return t
+}
+
+// checkNamesBound reports the names in a definition that have no value yet when it runs.
+func (c *Checker) checkNamesBound(value syntax.Expr) {
+	syntax.Inspect(value, func(node syntax.Node) bool {
+		if name, ok := node.(*syntax.Name); ok && c.symbolOf(name) != nil && c.module.KeyOf(name) == binding.Unbound {
+			c.name(name)
+		}
+		return true
+	})
 }
 
 func mayBeDefinition(value syntax.Expr) bool {
@@ -68,7 +80,7 @@ func (c *Checker) define(name *syntax.Name, symbol *scope.Symbol, value syntax.E
 }
 
 var definingCalls = setOf(`typing.TypeVar typing.ParamSpec typing.TypeVarTuple typing.NewType typing.TypeAliasType
-	typing.NamedTuple typing.TypedDict collections.namedtuple enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
+	typing.Sentinel typing.sentinel typing.NamedTuple typing.TypedDict collections.namedtuple enum.Enum enum.IntEnum enum.StrEnum enum.Flag enum.IntFlag`)
 
 // quickCallee returns the known name of a callee that is a global, or an attribute of one.
 func (c *Checker) quickCallee(call *syntax.Call) string {
@@ -151,6 +163,9 @@ func (c *Checker) staticValue(e syntax.Expr) types.Type {
 func (c *Checker) newAlias(name string, value syntax.Expr, in *scope.Scope, params func() []*types.TypeVar) *types.Form {
 	f := c.frame
 	alias := &types.Alias{Name: name, Module: c.module.Name, Lazy: params != nil}
+	if subscript, ok := value.(*syntax.Subscript); ok {
+		alias.Annotated = c.config.TypesOnly && types.KnownName(c.staticValue(subscript.Value)) == "typing.Annotated"
+	}
 	alias.Load = func(alias *types.Alias) types.Type {
 		defer c.leave(c.enterDeclaration(f, in))
 		if params != nil {
@@ -183,7 +198,7 @@ func (c *Checker) newAlias(name string, value syntax.Expr, in *scope.Scope, para
 func isCircular(alias *types.Alias, t types.Type, depth int) bool {
 	return depth < 8 && slices.ContainsFunc(types.Members(t), func(member types.Type) bool {
 		ref, ok := member.(*types.AliasRef)
-		return ok && (ref.Alias == alias || ref.Alias.Target() == nil || isCircular(alias, ref.Alias.Target(), depth+1))
+		return ok && (ref.Alias == alias || ref.Alias.Target() != nil && isCircular(alias, ref.Alias.Target(), depth+1))
 	})
 }
 
@@ -308,6 +323,10 @@ func (c *Checker) definingCall(callee, name string, call *syntax.Call) types.Typ
 		c.errorf(call, diag.BadArguments, "`%s` needs a name as its first argument", shortName(callee))
 		return types.Unknown
 	}
+	if strings.EqualFold(callee, "typing.Sentinel") {
+		source := &synthetic{header: types.Header{Flags: types.Sentinel | types.FinalClass, Bases: []*types.Instance{c.builtin(objectClass)}}}
+		return &types.Literal{Class: c.synthesize(name, c.module.Name, source), Kind: types.EnumLiteral, Text: name}
+	}
 	if given, ok := call.Args[0].(*syntax.StrLit); name == "" && ok {
 		name = given.Value
 	} else if (!ok || given.Value != name) && callee != "collections.namedtuple" {
@@ -374,8 +393,12 @@ func (c *Checker) typeVariable(name string, kind types.VarKind, call *syntax.Cal
 		constraints = call.Args[1:]
 	}
 	bound := keywordOf(call.Keywords, "bound")
-	if _, none := bound.(*syntax.NoneLit); none || kind != types.PlainVar {
+	if _, none := bound.(*syntax.NoneLit); none {
 		bound = nil
+	}
+	if kind != types.PlainVar && (bound != nil || constraints != nil) {
+		c.errorf(call, diag.InvalidDeclaration, "only a TypeVar can have a bound or constraints")
+		bound, constraints = nil, nil
 	}
 	c.limit(variable, call, c.scope, bound, constraints, keywordOf(call.Keywords, "default"))
 	return &types.Form{Denotes: variable}

@@ -85,6 +85,10 @@ func (c *Checker) isSame(a, b types.Type) bool {
 			t = &types.ClassObject{Of: c.instanceOf(object)}
 		} else if _, isGuard := t.(*types.Guard); isGuard {
 			t = c.builtin(boolClass)
+		} else if form, ok := t.(*types.Form); ok {
+			if variable, ok := form.Denotes.(*types.TypeVar); ok {
+				t = c.bareSpecial(nil, [...]string{"typing.TypeVar", "typing.TypeVarTuple", "typing.ParamSpec"}[variable.Kind])
+			}
 		}
 		return types.Rewrite(c.surface(t), func(leaf types.Type) types.Type {
 			if variable, ok := leaf.(*types.TypeVar); ok && variable.Narrows != nil {

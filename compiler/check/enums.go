@@ -36,6 +36,14 @@ func (k *class) isEnumMember(name string, keys []binding.Key) bool {
 	return true
 }
 
+func (k *class) isMarkedAsMember(def *syntax.FunctionDef) bool {
+	if len(def.Decorators) == 0 || !k.Is(types.Enum) {
+		return false
+	}
+	defer k.checker.leave(k.checker.enter(k.frame, k.body))
+	return k.checker.decoratorName(def.Decorators[0]) == "enum.member"
+}
+
 // enumMember returns a member of an enum. One that is assigned another is only its alias.
 func (k *class) enumMember(name string, keys []binding.Key) *types.Member {
 	if other, ok := k.valueOf(keys).(*syntax.Name); ok && other.Text != name {
@@ -81,7 +89,7 @@ func (c *Checker) isEnumClass(t types.Type) bool {
 
 // enumAttribute returns the name or the value of a member of an enum, and nil for anything else.
 func (c *Checker) enumAttribute(member *types.Literal, name string) types.Type {
-	if member.Kind != types.EnumLiteral || !isEnumAttribute(member.Class, name) {
+	if !member.Class.Is(types.Enum) || !isEnumAttribute(member.Class, name) {
 		return nil
 	}
 	if name == "name" || name == "_name_" {

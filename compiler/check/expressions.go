@@ -129,11 +129,11 @@ func (c *Checker) boolLiteral(value bool) *types.Literal {
 }
 
 func (c *Checker) formatted(e *syntax.FString, expected types.Type) types.Type {
-	literal := true
+	literal, wanted := true, expected == types.LiteralString
 	for _, part := range e.Parts {
 		if field, ok := part.(*syntax.Interpolation); ok {
 			t := c.expr(field.Value, nil)
-			literal = literal && expected == types.LiteralString && c.wouldFit(t, types.LiteralString)
+			literal, wanted = literal && c.isText(t) && !isInstance(t), wanted || t == types.LiteralString
 			if field.Spec != nil {
 				c.formatted(field.Spec, nil)
 			}
@@ -142,8 +142,8 @@ func (c *Checker) formatted(e *syntax.FString, expected types.Type) types.Type {
 	switch {
 	case e.Template:
 		return c.libraryClass("string.templatelib", "Template").Of()
-	case literal && expected == types.LiteralString:
-		return expected
+	case literal && wanted:
+		return types.LiteralString
 	}
 	return c.builtin(strClass)
 }

@@ -179,7 +179,7 @@ func (c *Checker) compute(key binding.Key, b *binding.Binding) types.Type {
 	case binding.MatchPart:
 		return c.surface(c.patternPart(c.from(b.From), b.Node.(syntax.Pattern), int(b.Index)))
 	case binding.Value:
-		return c.valueStep(key, b)
+		return c.valueStep(b)
 	case binding.Iterate:
 		return c.iterate(b.Node, c.from(b.From), b.Is(binding.Async))
 	case binding.Enter:

@@ -29,7 +29,9 @@ func (c *Checker) appliedType(e *syntax.Subscript, value types.Type) types.Type 
 		}
 	case *types.Form:
 		if alias := value.Alias; alias != nil {
-			if target := alias.Target(); target == nil {
+			if target := alias.Target(); target == nil && alias.Lazy {
+				return &types.AliasRef{Alias: alias, Args: c.typeArguments(e, alias.Name, alias.Params, args)}
+			} else if target == nil {
 				return &types.AliasRef{Alias: alias, Args: c.typeList(args)}
 			} else if target == types.Unknown {
 				return target
@@ -139,7 +141,11 @@ func (c *Checker) tupleType(args []syntax.Expr) types.Type {
 	if isEmptyTuple(args) {
 		return &types.Tuple{}
 	}
-	return c.checkedTuple(args[0], c.typeList(args))
+	failures := c.failures
+	if tuple := c.checkedTuple(args[0], c.typeList(args)); c.failures == failures {
+		return tuple
+	}
+	return types.TupleOf(types.Unknown)
 }
 
 func (c *Checker) checkedTuple(at syntax.Node, elems []types.Type) *types.Tuple {
@@ -239,6 +245,9 @@ func (c *Checker) typeArguments(at syntax.Node, name string, params []*types.Typ
 		return []types.Type{c.positionalList(at, written)}
 	}
 	variadic := slices.IndexFunc(params, func(p *types.TypeVar) bool { return p.Kind == types.TupleVar })
+	if spec := slices.IndexFunc(params, func(p *types.TypeVar) bool { return p.Kind == types.ParamSpecVar }); spec >= 0 && spec < variadic && spec < len(written) {
+		return slices.Concat(c.typeArguments(at, name, params[:spec+1], written[:spec+1]), c.typeArguments(at, name, params[spec+1:], written[spec+1:]))
+	}
 	if variadic >= 0 {
 		return c.variadicArguments(at, name, params, variadic, written)
 	}

@@ -54,7 +54,7 @@ func (c *Checker) asValue(t types.Type) types.Type {
 		return t
 	case form.Special != "":
 		return c.definitionOf(form)
-	case form.Alias != nil && !form.Alias.Lazy:
+	case form.Alias != nil && !form.Alias.Lazy && !form.Alias.Annotated:
 		switch target := form.Alias.Target().(type) {
 		case *types.Instance:
 			if len(form.Alias.Params) > 0 && types.EqualAll(target.Args, types.AsArgs(form.Alias.Params)) {
@@ -63,6 +63,8 @@ func (c *Checker) asValue(t types.Type) types.Type {
 			return &types.ClassObject{Of: c.aliasType(form.Alias, nil), Exact: true}
 		case *types.Tuple:
 			return &types.ClassObject{Of: c.aliasType(form.Alias, nil), Exact: true}
+		case *types.ClassObject:
+			return c.classObject(c.class(typeClass))
 		case *types.Gradual:
 			return target
 		}

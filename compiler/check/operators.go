@@ -159,7 +159,9 @@ func (c *Checker) arithmetic(op syntax.Operator, left, right types.Type) types.T
 		case !c.isText(left) || !c.isText(right):
 		case ordering:
 			return c.builtin(boolClass)
-		case op == syntax.Add && left != types.LiteralString && right != types.LiteralString:
+		case op == syntax.Add && (left == types.LiteralString || right == types.LiteralString) && !isInstance(left) && !isInstance(right):
+			return types.LiteralString
+		case op == syntax.Add:
 			return c.builtin(strClass)
 		}
 		return nil

@@ -38,6 +38,29 @@ func (c *Checker) callOverloads(callee *types.Overloaded, k *call) types.Type {
 	return types.Unknown
 }
 
+// wrapOverloads applies a function from signatures to signatures, as a decorator is, to each
+// overload of its one argument. It returns nil for any other call.
+func (c *Checker) wrapOverloads(wrapper *types.Callable, k *call) types.Type {
+	if len(k.args) != 1 || k.args[0].typ == nil || len(wrapper.Params) == 0 {
+		return nil
+	}
+	taken, ok := wrapper.Params[0].Type.(*types.Callable)
+	if given, alsoOK := wrapper.Result.(*types.Callable); !ok || !alsoOK || taken.Rest == nil || types.IsGradual(taken.Rest) || given.Rest != taken.Rest {
+		return nil
+	}
+	callee := c.asCallee(k.args[0].typ)
+	if object, ok := callee.(*types.ClassObject); ok {
+		callee = c.constructorAsCallable(object)
+	}
+	if _, ok := callee.(*types.Overloaded); !ok {
+		return nil
+	}
+	return mapSignatures(callee, func(item *types.Callable) *types.Callable {
+		wrapped, _ := c.tryCall(nil, wrapper, item).(*types.Callable)
+		return wrapped
+	})
+}
+
 // firstOverload returns the result of the first candidate that takes the arguments, or nil.
 func (c *Checker) firstOverload(candidates []*types.Callable, k *call) types.Type {
 	if slices.ContainsFunc(k.args, func(arg argument) bool { return arg.star == oneStar }) {

@@ -72,6 +72,7 @@ type shape struct {
 	positional, keywords []types.Param
 	args, kwargs         *types.Param
 	rest                 types.Type
+	openKeywords         bool // an unpacked TypedDict may bring keys that it does not list
 }
 
 func (c *Checker) shapeOf(signature *types.Callable) shape {
@@ -90,7 +91,7 @@ func (c *Checker) shapeOf(signature *types.Callable) shape {
 			s.keywords = append(s.keywords, *param)
 		case param.Unpacked:
 			keywords, others := c.keywordsOf(param.Type)
-			s.keywords, s.kwargs = append(s.keywords, keywords...), others
+			s.keywords, s.kwargs, s.openKeywords = append(s.keywords, keywords...), others, true
 		default:
 			s.kwargs = param
 		}
@@ -249,6 +250,9 @@ func (c *Checker) keywordsFit(got shape, left []types.Param, want shape) bool {
 	}
 	if types.IsGradual(want.rest) {
 		return true
+	}
+	if want.openKeywords && !got.openKeywords && got.kwargs == nil && got.rest == nil {
+		return false
 	}
 	if want.kwargs != nil && !types.IsGradual(got.rest) && (got.kwargs == nil || !c.assignable(want.kwargs.Type, got.kwargs.Type)) {
 		return false

@@ -11,7 +11,7 @@ import (
 	"rules_ppy/compiler/types"
 )
 
-func (c *Checker) valueStep(key binding.Key, b *binding.Binding) types.Type {
+func (c *Checker) valueStep(b *binding.Binding) types.Type {
 	e := b.Node.(syntax.Expr)
 	if yield, ok := e.(*syntax.Yield); ok && b.Is(binding.Inner) && b.Subject == nil {
 		return c.yieldedType(yield, nil)
@@ -21,7 +21,7 @@ func (c *Checker) valueStep(key binding.Key, b *binding.Binding) types.Type {
 	}
 	name, isName := b.Subject.(*syntax.Name)
 	if isName {
-		if t := c.definition(key, name, e); t != nil {
+		if t := c.definition(name, e); t != nil {
 			return t
 		}
 	}

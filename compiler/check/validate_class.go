@@ -66,7 +66,7 @@ func (c *Checker) checkBases(k *class) {
 		switch class := base.Class; {
 		case class.Is(types.FinalClass) || len(c.enumMembers(class)) > 0:
 			c.badDeclaration(k.def.Name, "`%s` is final, and cannot be derived from", class.Name)
-		case isObject(base):
+		case isObject(base) && !k.Is(types.NamedTuple):
 		case k.Is(types.Protocol) && !class.Is(types.Protocol) && !c.isStructural(class):
 			c.badDeclaration(k.def.Name, "a protocol can derive only from protocols, and `%s` is none", class.Name)
 		case k.Is(types.TypedDict) && !class.Is(types.TypedDict):
@@ -83,7 +83,7 @@ func (c *Checker) checkBases(k *class) {
 		}
 	}
 	if k.Is(types.DisjointBase) && k.Is(types.Protocol|types.TypedDict) {
-		c.badDeclaration(k.def.Name, "a protocol or a TypedDict cannot be a disjoint base")
+		c.badDeclaration(c.findDecorator(k.def.Decorators, "typing.disjoint_base"), "a protocol or a TypedDict cannot be a disjoint base")
 	}
 }
 
@@ -114,6 +114,9 @@ func (c *Checker) checkOverrides(k *class) {
 			continue
 		}
 		inherited := c.inheritedMember(k.Class, name)
+		if k.Is(types.Protocol) && own.Is(types.InstanceOnly) && inherited == nil {
+			c.specErrorf(k.position(name), diag.InvalidDeclaration, "a protocol must declare `%s` in its body", name)
+		}
 		marked := own.Is(types.Method) && k.marksOverride(name)
 		switch {
 		case inherited == nil:

@@ -33,8 +33,8 @@ func (c *Checker) checkFunction(fn *function) {
 	if fn.owner == nil && fn.info.Has(types.FinalMethod) {
 		c.badDeclaration(fn.def.Name, "only a method or a class can be final")
 	}
-	if slices.ContainsFunc(fn.def.Decorators, func(e syntax.Expr) bool { return c.decoratorName(e) == "typing.disjoint_base" }) {
-		c.badDeclaration(fn.def.Name, "only a class can be a disjoint base")
+	if marker := c.findDecorator(fn.def.Decorators, "typing.disjoint_base"); marker != nil {
+		c.badDeclaration(marker, "only a class can be a disjoint base")
 	}
 	for i, param := range fn.def.Params {
 		if param.Kind == syntax.VarKeyword {
@@ -48,6 +48,24 @@ func (c *Checker) checkFunction(fn *function) {
 	}
 	if fn.owner != nil {
 		c.checkReceiver(fn)
+		c.checkListVariance(fn)
+	}
+}
+
+func (c *Checker) findDecorator(decorators []syntax.Expr, known string) syntax.Expr {
+	if at := slices.IndexFunc(decorators, func(e syntax.Expr) bool { return c.decoratorName(e) == known }); at >= 0 {
+		return decorators[at]
+	}
+	return nil
+}
+
+// checkListVariance reports a method that uses a TypeVarTuple or a ParamSpec against its variance.
+func (c *Checker) checkListVariance(fn *function) {
+	for _, param := range fn.owner.Params() {
+		if param.Kind != types.PlainVar && param.Variance != types.InferVariance && fn.def.Name.Text != "__init__" && fn.def.Name.Text != "__new__" &&
+			c.usesOf(param, withoutReceiver(c.plainType(fn)), produced)&^produced.under(param.Variance) != 0 {
+			c.badDeclaration(fn.def.Name, "this method does not suit the variance of `%s`", param.Name)
+		}
 	}
 }
 

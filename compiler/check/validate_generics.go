@@ -34,8 +34,10 @@ func (c *Checker) checkTypeParameters(owner syntax.Node, params []*syntax.TypePa
 	variables := c.typeParameters(owner, params)
 	for i, variable := range variables {
 		c.checkTypeVariable(params[i], variable)
-		if outer := c.scope.Resolve(variable.Name); outer != nil && outer.Scope.Kind == scope.TypeParams {
-			c.specErrorf(params[i], diag.InvalidDeclaration, "`%s` is already a type parameter of the scope around this one", variable.Name)
+		for outer := c.scope; outer != nil; outer = outer.Parent {
+			if outer.Kind == scope.TypeParams && outer.Lookup(variable.Name) != nil {
+				c.specErrorf(params[i], diag.InvalidDeclaration, "`%s` is already a type parameter of the scope around this one", variable.Name)
+			}
 		}
 	}
 	if len(params) > 0 {

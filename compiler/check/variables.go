@@ -62,7 +62,7 @@ func (c *Checker) raiseLower(variable *types.Var, t types.Type) bool {
 	limits, lower := variable.Of.Limits(), variable.Lower
 	switch {
 	case types.IsGradual(t):
-		if lower == nil || t == types.Any && variable.Upper == nil {
+		if lower == nil || lower == types.Never || t == types.Any && variable.Upper == nil {
 			c.setBounds(variable, t, variable.Upper)
 		}
 		return true
@@ -109,7 +109,7 @@ func (c *Checker) raiseList(variable *types.Var, t types.Type) bool {
 	if variable.Upper != nil && !c.assignable(t, variable.Upper) {
 		return false
 	}
-	if variable.Lower == nil {
+	if variable.Lower == nil || variable.Lower == types.Never {
 		c.setBounds(variable, t, variable.Upper)
 		return true
 	}
@@ -174,7 +174,7 @@ func (c *Checker) spreadGradual(gradual, t types.Type) {
 		}
 	}
 	types.Rewrite(t, func(leaf types.Type) types.Type {
-		if variable, ok := leaf.(*types.Var); ok && variable.Lower == nil && variable.Upper == nil {
+		if variable, ok := leaf.(*types.Var); ok && (variable.Lower == nil || variable.Lower == types.Never) && variable.Upper == nil {
 			c.setBounds(variable, types.GradualFor(variable.Of, gradual), nil)
 		}
 		return leaf
@@ -185,7 +185,7 @@ func (c *Checker) spreadGradual(gradual, t types.Type) {
 func (c *Checker) solution(variable *types.Var) types.Type {
 	lower, upper := variable.Lower, variable.Upper
 	switch {
-	case lower == nil || isCell(upper) || upper != nil && (lower == types.Unknown || lower == types.Pending):
+	case lower == nil || lower == types.Never && upper != nil || isCell(upper) || upper != nil && (lower == types.Unknown || lower == types.Pending):
 		return upper
 	case variable.Of.Kind == types.ParamSpecVar:
 		return lower

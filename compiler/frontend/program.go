@@ -31,7 +31,7 @@ func CheckProgram(paths []string, options Options) (*Result, error) {
 	groups := map[[2]string][]entry{}
 	var order [][2]string
 	for _, path := range paths {
-		entries, err := entriesOf(path, environment.extensions, options.TypesOnly)
+		entries, err := entriesOf(path, environment.extensions, options.DiagnosticsOnly)
 		if err != nil {
 			return nil, err
 		}
@@ -56,13 +56,15 @@ func CheckProgram(paths []string, options Options) (*Result, error) {
 	return result, nil
 }
 
-func entriesOf(path string, extensions []string, typesOnly bool) ([]entry, error) {
+// entriesOf lists what a path names. A lone file counts as part of the package around it if inPackages is set.
+func entriesOf(path string, extensions []string, inPackages bool) ([]entry, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		root := filepath.Dir(path)
-		if typesOnly {
-			root = aboveAllPackages(root, extensions)
+		dir := filepath.Dir(path)
+		roots := [2]string{dir, dir}
+		if inPackages {
+			roots[0] = aboveAllPackages(dir, extensions)
 		}
-		return []entry{{path, [2]string{root, root}, true}}, nil
+		return []entry{{path, roots, roots[0] == dir}}, nil
 	}
 	var entries []entry
 	top := aboveAllPackages(filepath.Clean(path), extensions)

@@ -19,6 +19,7 @@ const (
 	DisjointBase
 	DeprecatedClass
 	Intersection // made up by narrowing to two unrelated classes
+	Sentinel     // made up for one sentinel object, which is its only member
 	StubClass    // declared without its implementation
 )
 

@@ -163,6 +163,7 @@ type Guard struct {
 type Alias struct {
 	Name, Module string
 	Params       []*TypeVar
+	Annotated    bool // its value is an Annotated form, which is no class either
 	Lazy         bool // made by a type statement or TypeAliasType, so it is no class at run time
 
 	Load    func(*Alias) Type // sets Params and returns the target
