@@ -29,6 +29,13 @@ static const char *decode_base64(const uint8_t *in, int64_t length, bool strict,
   uint32_t bits = 0;
   for (int64_t i = 0; i < length; i++) {
     int place = count % 4;
+    for (; place == 0 && pads == 0 && i + 4 < length; i += 4, count += 4, out += 3) {
+      // A character that is no digit makes the group negative.
+      int32_t group = 0;
+      for (int j = 0; j < 4; j++) group |= (successors[in[i + j]] - 1) * (1 << (18 - 6 * j));
+      if (group < 0) break;
+      out[0] = group >> 16, out[1] = group >> 8, out[2] = group;
+    }
     if (PPY_LIKELY(successors[in[i]])) {
       if (PPY_UNLIKELY(pads) && strict) return place + pads == 4 ? "Excess data after padding" : "Discontinuous padding not allowed";
       bits = bits << 6 | (successors[in[i]] - 1);

@@ -140,6 +140,8 @@ PPY_INLINE bool round_in_words(binary_number x, int64_t places, limb *result) {
   return scaled >> 64 == 0;
 }
 
+bool ppy_scale_to_word(double d, int64_t places, limb *result) { return round_in_words(decompose(d), places, result); }
+
 void ppy_rounded_digits(decimal_number *result, double d, bool fixed, int64_t places) {
   binary_number x = decompose(d);
   limb word;

@@ -66,7 +66,6 @@ static PPY_COLD void raise_infinite_power(double base) {
   ppy_release(error);
 }
 
-// Out of line, so that the C compiler cannot swap in exp2 or sqrt, whose last bit may differ.
 double ppy_float_c_pow(double base, double exponent) { return pow(base, exponent); }
 
 double ppy_float_pow(double base, double exponent) {

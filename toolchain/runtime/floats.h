@@ -11,6 +11,17 @@ double ppy_float_mod(double a, double b);
 // Python's **, with its errors, unless the result is complex: a finite negative base with a fractional exponent.
 double ppy_float_pow(double base, double exponent);
 
+// pow(), kept out of line so that the C compiler cannot swap in exp2 or sqrt, whose last bit may differ.
+double ppy_float_c_pow(double base, double exponent);
+
+// pow(d, 2), which can differ from d * d when the exact square is within 0.02 units of a rounding tie.
+PPY_INLINE double ppy_float_square(double d) {
+  double square = d * d, spread = d * (0x1p27 + 1), top = spread - (spread - d), bottom = d - top;
+  double error = top * top - square + 2 * top * bottom + bottom * bottom;
+  bool is_certain = square + error * 1.04 == square && square < 0x1p128 && (square > 0x1p-128 || d == 0);
+  return PPY_LIKELY(is_certain) ? square : ppy_float_c_pow(d, 2);
+}
+
 // A finite |d| is its mantissa, of up to 53 bits, times two to its exponent.
 PPY_INLINE int64_t ppy_float_exponent(double d) {
   union { double d; uint64_t bits; } pun = {d};

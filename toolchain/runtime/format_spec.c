@@ -71,7 +71,7 @@ static PPY_COLD ppy_value refuse_code(ppy_value value, uint32_t code) {
 static bool is_float_code(uint32_t code) { return (code | 32) == 'f' || (code | 32) == 'e' || (code | 32) == 'g' || code == '%'; }
 static int base_of(uint32_t code) { return (code | 32) == 'x' ? 16 : code == 'o' ? 8 : code == 'b' ? 2 : 10; }
 
-static bool parse_spec(format_spec *spec, ppy_value text, ppy_value value, uint32_t default_code) {
+static bool parse_afresh(format_spec *spec, ppy_value text, ppy_value value, uint32_t default_code) {
   *spec = (format_spec){.fill = ' ', .code = default_code, .precision = -1};
   spec_reader reader = {ppy_str_view(text), 0};
   bool has_fill = is_alignment(peek(&reader, 1)), is_number = default_code != 's';
@@ -104,15 +104,32 @@ static bool parse_spec(format_spec *spec, ppy_value text, ppy_value value, uint3
   return spec->width >> 48 == 0 || ppy_raise_no_memory();
 }
 
+// A program's specs are nearly all constants, which are never freed, so their addresses identify them.
+PPY_INLINE bool parse_spec(format_spec *spec, ppy_value text, ppy_value value, uint32_t default_code) {
+  static struct {
+    ppy_value text;
+    uint32_t default_code;
+    format_spec spec;
+  } recent[64];
+  __auto_type entry = &recent[(text / 32 + default_code) % 64];
+  if (PPY_LIKELY(entry->text == text && entry->default_code == default_code)) return *spec = entry->spec, true;
+  if (!parse_afresh(spec, text, value, default_code)) return false;
+  if (PPY_HEAD(text)->count > PPY_STATIC_COUNT / 2) *entry = (__typeof__(*entry)){text, default_code, *spec};
+  return true;
+}
+
 PPY_INLINE ppy_text ascii_characters(const char *start, const char *end) {
   return (ppy_text){.data = (uint8_t *)start, .length = end - start, .width = 1, .ascii = true};
 }
 
 PPY_INLINE void fill_run(ppy_text out, int64_t start, int64_t count, uint32_t c) {
-  if (count > 0 && out.width == 1)
-    memset(out.data + start, c, count);
-  else
+  if (count == 0) return;
+  if (out.width != 1)
     for (int64_t i = 0; i < count; i++) ppy_put(out, start + i, c);
+  else if (count <= 16)
+    ppy_copy_bytes(out.data + start, (const uint8_t *)(uint64_t[]){c * 0x0101010101010101, c * 0x0101010101010101}, count);
+  else
+    memset(out.data + start, c, count);
 }
 
 // The head is a sign and a prefix, which "=" keeps before the padding.
@@ -217,12 +234,26 @@ static ppy_value format_double(const format_spec *spec, double d, int plain_flag
   return result;
 }
 
+// The common case of the code f: the digits, with those after the point, fit a word.
+static ppy_value format_scaled(const format_spec *spec, limb digits, bool negative) {
+  char room[48], *end = room + sizeof room, *point = end;
+  number_parts parts;
+  set_sign(&parts, spec, negative && (digits || !spec->no_negative_zero));
+  for (int64_t i = 0; i < spec->precision; i++, digits /= 10) *--point = '0' + digits % 10;
+  *--point = '.';
+  parts.start = ppy_write_decimal(point, digits), parts.point = point, parts.end = end;
+  return lay_out(spec, &parts);
+}
+
 ppy_value ppy_format_float(ppy_value x, ppy_value text) {
   if (PPY_AS(ppy_str, text)->length == 0) return ppy_to_str(x);
   format_spec spec;
   if (!parse_spec(&spec, text, x, 0)) return PPY_NULL;
   if (spec.code != 0 && spec.code != 'n' && !is_float_code(spec.code)) return refuse_code(x, spec.code);
-  return format_double(&spec, ppy_float_value(x), FLOAT_SHOWS_FRACTION);
+  double d = ppy_float_value(x);
+  limb scaled;
+  bool is_fixed = spec.code == 'f' && spec.precision > 0 && ppy_scale_to_word(d, spec.precision, &scaled);
+  return is_fixed ? format_scaled(&spec, scaled, signbit(d)) : format_double(&spec, d, FLOAT_SHOWS_FRACTION);
 }
 
 static ppy_value format_character(const format_spec *spec, ppy_value n) {

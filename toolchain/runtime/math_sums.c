@@ -78,12 +78,11 @@ static void add_term(expansion *sum, double term) {
   int64_t kept = 0;
   for (int64_t i = 0; i < sum->count; i++) {
     double_double added = exact_sum(term, sum->parts[i]);
-    sum->parts[kept] = added.low;
-    kept += added.low != 0;
+    if (added.low != 0) sum->parts[kept++] = added.low;
     term = added.high;
   }
-  sum->parts[kept] = term;
-  sum->count = kept + (term != 0);
+  if (term != 0) sum->parts[kept++] = term;
+  sum->count = kept;
   if (!isfinite(term)) ppy_raise(PPY_CLASS_OverflowError, "intermediate overflow in fsum");
 }
 
@@ -99,19 +98,29 @@ static double round_expansion(const expansion *sum) {
   return pulls_across && across - total.high == 2 * total.low ? across : total.high;
 }
 
-double ppy_math_fsum(ppy_value iterable) {
-  ppy_value iterator = ppy_iter(iterable);
-  if (!iterator) return 0;
-  expansion *sum = ppy_alloc(sizeof *sum);
-  if (sum) sum->count = sum->infinities = sum->specials = 0;
-  for (ppy_value item; !ppy_failed() && (item = ppy_step(iterator)) && item != PPY_DONE;) {
-    double term = ppy_is_inline_float(item) ? ppy_inline_float_value(item) : ppy_to_f64(item);
-    ppy_release(item);
-    if (!ppy_failed()) add_term(sum, term);
+static void add_item(expansion *sum, ppy_value owned) {
+  double term = ppy_is_inline_float(owned) ? ppy_inline_float_value(owned) : ppy_to_f64(owned);
+  ppy_release(owned);
+  if (!ppy_failed()) add_term(sum, term);
+}
+
+static void add_items(expansion *sum, ppy_value iterable) {
+  if (ppy_is_exactly(iterable, PPY_CLASS_list)) {
+    for (int64_t i = 0; i < ppy_list_length(iterable) && !ppy_failed(); i++) add_item(sum, ppy_retain(ppy_list_item(iterable, i)));
+    return;
   }
+  ppy_value iterator = ppy_iter(iterable);
+  for (ppy_value item; !ppy_failed() && (item = ppy_step(iterator)) && item != PPY_DONE;) add_item(sum, item);
+  ppy_release_nullable(iterator);
+}
+
+double ppy_math_fsum(ppy_value iterable) {
+  expansion *sum = ppy_alloc(sizeof *sum);
+  if (!sum) return 0;
+  sum->count = sum->infinities = sum->specials = 0;
+  add_items(sum, iterable);
   double total = ppy_failed() ? 0 : round_expansion(sum);
-  if (sum) ppy_free(sum, sizeof *sum);
-  ppy_release(iterator);
+  ppy_free(sum, sizeof *sum);
   return total;
 }
 

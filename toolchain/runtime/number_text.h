@@ -23,6 +23,8 @@ typedef struct {
 void ppy_shortest_digits(decimal_number *result, double d);
 // And d rounded, half to even, to digits after the point if `fixed`, or else to significant digits.
 void ppy_rounded_digits(decimal_number *result, double d, bool fixed, int64_t places);
+// Rounds |d| * 10**places to an integer. It may decline, and does if the result does not fit.
+bool ppy_scale_to_word(double d, int64_t places, limb *result);
 // The double nearest to DIGITS times 10**exponent. `digits` has 24 bytes to spare, which it may overwrite.
 double ppy_digits_to_double(char *digits, int64_t count, int64_t exponent);
 
