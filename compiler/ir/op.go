@@ -252,6 +252,7 @@ var (
 	// Declined goes on after __Name__ has returned NotImplemented. Int is 1 for an in-place operator,
 	// and 2 if it was the in-place method that declined.
 	Declined        = generic("declined", Word)
+	RefuseAttribute = generic("refuse_attribute", Word) // object, name; always fails
 	CompareDeclined = generic("compare_declined", Word)
 	BoolResult      = generic("bool_result", RawBool)
 	LenResult       = generic("len_result", RawInt)

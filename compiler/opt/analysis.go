@@ -35,10 +35,14 @@ func (p *Program) analyse(f *ir.Func) *analysis {
 		Program: p, f: f, dominators: ir.NewDominators(f), blockCount: f.BlockCount(), hot: hotBlocks(f),
 		proven: make([]valueType, f.ValueCount()), outcomes: make([][]outcome, f.ValueCount()),
 	}
-	for _, b := range f.Blocks {
-		for i, succ := range b.Succs {
-			if len(succ.Preds) == 1 && (b.Kind == ir.If || b.Kind == ir.Check && i == 0 && b.Control.Op == ir.CheckBound) {
-				a.noteOutcome(outcome{succ, b.Control, i == 0})
+	// A value keeps only so many outcomes, and those in hot code matter most.
+	for _, hot := range []bool{true, false} {
+		for _, b := range f.Blocks {
+			for i, succ := range b.Succs {
+				isTest := b.Kind == ir.If || b.Kind == ir.Check && i == 0 && b.Control.Op == ir.CheckBound
+				if isTest && len(succ.Preds) == 1 && a.hot[succ.ID] == hot {
+					a.noteOutcome(outcome{succ, b.Control, i == 0})
+				}
 			}
 		}
 	}

@@ -84,10 +84,17 @@ func (r *rewriter) getAttribute(v *ir.Value) bool {
 		switch {
 		case !c.hasPlainAttributes():
 		case isField:
-			return form{key, func(x *expansion) {
+			mustRaise := v.Op == ir.GetAttribute && member == nil && !c.overrides("__getattr__") && (c.module.Library || !r.mayGainAttribute(name))
+			return form{[2]any{key, mustRaise}, func(x *expansion) {
 				field := x.Field(ir.LoadField, name, key.layout, key.index, object)
-				field.Hint = v.Hint
-				x.Require(x.isSet(field), x.slowPath(), ir.ExpectTrue)
+				if field.Hint = v.Hint; mustRaise {
+					x.when(x.Is(field, ir.Null), ir.ExpectFalse, func() {
+						x.Emit(ir.RefuseAttribute, v.Args...)
+						x.Finish(ir.Unreachable, nil)
+					})
+				} else {
+					x.Require(x.isSet(field), x.slowPath(), ir.ExpectTrue)
+				}
 				x.give(field)
 			}}
 		case member == nil:
@@ -105,6 +112,11 @@ func (r *rewriter) getAttribute(v *ir.Value) bool {
 		}
 		return form{}
 	})
+}
+
+// mayGainAttribute reports whether the program might give a class an attribute of a name.
+func (p *Program) mayGainAttribute(name string) bool {
+	return p.assignsByName || p.assignedOnClasses[name]
 }
 
 // isTupleGetter reports whether a function is the getter of a named tuple's field.

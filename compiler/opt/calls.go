@@ -12,6 +12,10 @@ const (
 	fromExtras  = -2
 )
 
+// fromUser is the Int of a call that a user wrote, and whose arguments are so not MISSING. The Int
+// of a CallDirect has a bit for each parameter that got such an argument.
+const fromUser = 1
+
 // binding says which argument each parameter gets.
 type binding struct {
 	sources       []int
@@ -84,6 +88,11 @@ func (x *expansion) enter(f *ir.Func, object *ir.Value, keywords []*ir.Constant,
 		}
 	}
 	call := x.generic(ir.CallDirect, params...)
+	for i, source := range b.sources {
+		if source >= 0 && x.v.Int == fromUser && (x.v.Op == ir.Call || x.v.Op == ir.CallMethod) {
+			call.Int |= 1 << i
+		}
+	}
 	if call.Name = f.Symbol; x.v.Rep == ir.Word {
 		call.Hint = x.v.Hint
 	}
@@ -115,7 +124,7 @@ func (x *expansion) callAttribute() *ir.Value {
 		callee = x.generic(ir.GetAttribute, receiver, name)
 	}
 	call := x.generic(ir.Call, append([]*ir.Value{callee, keywords}, x.v.Args[4:]...)...)
-	call.Hint = x.v.Hint
+	call.Hint, call.Int = x.v.Hint, x.v.Int
 	return call
 }
 

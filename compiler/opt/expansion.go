@@ -138,6 +138,9 @@ type form struct {
 
 const maxForms = 12
 
+// bulkyGuard is the Int of a class test that only chooses between inlined code and its generic form.
+const bulkyGuard = 1
+
 // dispatch expands v by the likely classes of a receiver. formFor gives a zero form where it has none.
 func (r *rewriter) dispatch(v, receiver *ir.Value, likely valueType, formFor func(*class) form) bool {
 	if !likely.isPrecise() {
@@ -171,7 +174,11 @@ func (r *rewriter) dispatch(v, receiver *ir.Value, likely valueType, formFor fun
 		if r.subtract(likely.without(kNone), r.typeOf(slices.Concat(groups...)...)).kinds != 0 {
 			x.expect = ir.Either // a likely class has no fast form
 		}
-		x.guardType(x.classTest(receiver, groups[last]...))
+		test := x.classTest(receiver, groups[last]...)
+		if v.Op != ir.GetAttribute && v.Op != ir.SetAttribute && v.Op != ir.Truth && v.Op != ir.Unpack {
+			test.Int = bulkyGuard
+		}
+		x.guardType(test)
 		forms[last].build(x)
 	})
 }

@@ -104,7 +104,11 @@ func (x *expansion) splice(body *ir.Func, self *ir.Value, args []*ir.Value, conn
 	x.Block.JumpTo(cloner.Block(body.Blocks[0]))
 	for _, original := range body.Blocks {
 		b := cloner.Block(original)
-		for _, v := range b.Values {
+		for i, v := range b.Values {
+			if source := original.Values[i]; v.Op == ir.Identical && v.Args[1].Is(ir.MissingConst) && x.v.Op == ir.CallDirect &&
+				source.Args[0].Op == ir.Param && x.v.Int>>source.Args[0].Int&1 != 0 {
+				v.Become(x.Const(ir.RawTruth(false)))
+			}
 			switch v.Op {
 			case ir.Param:
 				v.Become(args[v.Int])

@@ -70,7 +70,7 @@ type valueKey struct {
 func keyOf(op *ir.Op, v *ir.Value, args []*ir.Value, state int32) valueKey {
 	key := valueKey{op: op.Name, name: v.Name, n: v.Int, state: state}
 	if op == ir.IsClass {
-		key.name = strings.Join(v.Names, " ")
+		key.name, key.n = strings.Join(v.Names, " "), 0
 	}
 	for i, arg := range args {
 		if arg = arg.Source(); arg.Op == ir.Const && arg.Const.Kind != ir.TupleConst {

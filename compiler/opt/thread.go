@@ -11,6 +11,9 @@ const maxThreadedValues = 6
 // threadJumps sends an edge past a test that is decided on that edge, through a copy of the test's
 // block. Inlined returns, iterators and fused generators leave many such tests.
 func (p *Program) threadJumps(f *ir.Func) bool {
+	if flattenMerges(f) {
+		f.Clean()
+	}
 	var a *analysis
 	type plan struct {
 		block *ir.Block
@@ -59,6 +62,43 @@ func (p *Program) threadJumps(f *ir.Func) bool {
 		f.Repair(slices.DeleteFunc(groups, func(group []*ir.Value) bool { return group[0].Rep == ir.Void }))
 	}
 	return len(plans) > 0
+}
+
+// flattenMerges removes the blocks that only gather values for the phis of the next.
+func flattenMerges(f *ir.Func) (changed bool) {
+	var uses [][]use
+	for _, b := range f.Blocks {
+		if b.Kind != ir.Jump || len(b.Values) == 0 || len(b.Phis()) < len(b.Values) || b.Succs[0].ID <= b.ID {
+			continue
+		}
+		if uses == nil {
+			uses = usesOf(f)
+		}
+		next := b.Succs[0]
+		if slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return slices.Contains(pred.Succs, next) }) ||
+			slices.ContainsFunc(b.Values, func(phi *ir.Value) bool {
+				return slices.ContainsFunc(uses[phi.ID], func(u use) bool { return !isPhiUse(u) || u.user.Block != next || u.block != b })
+			}) {
+			continue
+		}
+		index := next.PredIndex(b)
+		for i, pred := range b.Preds {
+			for _, phi := range next.Phis() {
+				arg := phi.Args[index]
+				if arg.Block == b {
+					if phi.Hint == nil {
+						phi.Hint = arg.Hint
+					}
+					arg = arg.Args[i]
+				}
+				phi.Args = append(phi.Args, arg)
+			}
+			pred.Succs[slices.Index(pred.Succs, b)], next.Preds = next, append(next.Preds, pred)
+		}
+		b.Preds, b.Values, b.Kind, b.Succs, changed = nil, nil, ir.Unreachable, nil, true
+		next.RemovePred(b)
+	}
+	return changed
 }
 
 // testedPhi returns the phi of a short block on which its branch depends, or nil.

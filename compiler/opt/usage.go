@@ -10,8 +10,9 @@ import (
 // usage is what the users' code does anywhere in a program.
 type usage struct {
 	// assigned holds the attributes that are set or deleted on anything.
-	assigned      map[string]bool
-	assignsByName bool
+	assigned          map[string]bool
+	assignedOnClasses map[string]bool // on what has no hint, as a class has none
+	assignsByName     bool
 	// defined holds the names of the users' functions and class members.
 	defined map[string]bool
 	// runsAtRelease says that a release or a poll can run the users' code.
@@ -21,7 +22,7 @@ type usage struct {
 }
 
 func (p *Program) findUsage(modules []*ir.Module) {
-	p.assigned, p.defined = map[string]bool{}, map[string]bool{}
+	p.assigned, p.assignedOnClasses, p.defined = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, m := range modules {
 		hasFinaliser := slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Name == "__del__" })
 		if m.Library {
@@ -65,7 +66,12 @@ func (p *Program) noteAssignments(f *ir.Func) {
 	for v := range f.Values {
 		switch v.Op {
 		case ir.SetAttribute, ir.DeleteAttribute:
-			p.assigned[v.Args[1].Const.Text] = true
+			name := v.Args[1].Const.Text
+			p.assigned[name], p.assignedOnClasses[name] = true, p.assignedOnClasses[name] || v.ArgHint(0) == nil
+		case ir.Call, ir.CallMethod:
+			if !slices.ContainsFunc(v.Args[1:], func(arg *ir.Value) bool { return arg.Is(ir.MissingConst) }) {
+				v.Int = fromUser
+			}
 		case ir.GetBuiltin:
 			p.assignsByName = p.assignsByName || slices.Contains([]string{"setattr", "delattr", "vars"}, v.Args[0].Const.Text)
 		case ir.GetAttribute:

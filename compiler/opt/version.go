@@ -20,7 +20,9 @@ func (p *Program) version(f *ir.Func) bool {
 	if !rejoins || weight(f) > maxVersionedSize || p.open && !deservesCopyInLibrary(f) {
 		return false
 	}
-	p.guardLoopEntries(f)
+	a := p.analyse(f)
+	bulky := a.bulkyGuards()
+	a.guardLoopEntries()
 	// A cold edge to a hot block must reach the original.
 	for _, b := range f.Blocks {
 		for i := range b.Succs {
@@ -42,16 +44,32 @@ func (p *Program) version(f *ir.Func) bool {
 			}
 		}
 	}
+	for _, b := range bulky {
+		b.Control = f.Constant(ir.RawTruth(false))
+	}
 	entry := slices.Index(f.Blocks, cloner.Block(f.Blocks[0]))
 	f.Blocks[0], f.Blocks[entry] = f.Blocks[entry], f.Blocks[0]
 	f.Repair(groups)
 	return true
 }
 
+// bulkyGuards lists the branches whose fast forms the original can do without, once it is seldom
+// run. Their failure must have taught the analysis nothing, since they will now always fail.
+func (a *analysis) bulkyGuards() (found []*ir.Block) {
+	for _, b := range a.f.Blocks {
+		if test := b.Control; b.Kind == ir.If && a.hot[b.ID] && test.Op == ir.IsClass && test.Int == bulkyGuard {
+			if passing, _ := a.passing(test); passing.kinds == kObject && !a.typeAt(test.Args[0], b).isPrecise() {
+				found = append(found, b)
+			}
+		}
+	}
+	return found
+}
+
 // guardLoopEntries tests before a loop what it would test in every round. Both outcomes enter the
 // loop, but only one does so in the copy.
-func (p *Program) guardLoopEntries(f *ir.Func) {
-	a := p.analyse(f)
+func (a *analysis) guardLoopEntries() {
+	f := a.f
 	a.guess()
 	type hoisted struct {
 		entry, header *ir.Block
@@ -113,7 +131,7 @@ func (a *analysis) entryTests(entry, header *ir.Block, body []*ir.Block) (tests 
 		holds, known := a.decide(test, a.likelyAt(subject, entry).without(kDone))
 		if holds && known && !slices.ContainsFunc(tests, func(other *ir.Value) bool { return other.Args[0] == subject }) {
 			hoisted := a.f.Duplicate(test)
-			hoisted.Args[0] = subject
+			hoisted.Args[0], hoisted.Int = subject, 0
 			tests = append(tests, hoisted)
 		}
 	}

@@ -55,19 +55,19 @@ static ppy_value find(ppy_value object, ppy_value name) {
   return result;
 }
 
-static PPY_COLD ppy_value raise_missing(ppy_value object, ppy_value name) { return PPY_SUPPORT("refuse_attribute", object, name); }
+ppy_value ppy_refuse_attribute(ppy_value object, ppy_value name) { return PPY_SUPPORT("refuse_attribute", object, name); }
 
 ppy_value ppy_get_attribute(ppy_value object, ppy_value name) {
   const ppy_class *cls = ppy_class_of(object);
   uint16_t field = ppy_find_member(cls, name)->field;
   if (field && PPY_FIELD(object, field) && !cls->slots[PPY_SLOT_getattribute]) return ppy_retain(PPY_FIELD(object, field));
   ppy_value result = find(object, name);
-  return result == PPY_MISSING ? raise_missing(object, name) : result;
+  return result == PPY_MISSING ? ppy_refuse_attribute(object, name) : result;
 }
 
 ppy_value ppy_generic_get_attribute(ppy_value object, ppy_value name) {
   ppy_value result = find_generically(object, ppy_class_of(object), name);
-  return result == PPY_MISSING ? raise_missing(object, name) : result;
+  return result == PPY_MISSING ? ppy_refuse_attribute(object, name) : result;
 }
 
 ppy_value ppy_find_attribute(ppy_value object, ppy_value name) {
@@ -114,7 +114,7 @@ static void store_through_descriptor(ppy_value descriptor, ppy_value object, ppy
 }
 
 static void store_in_slot(ppy_value *slot, ppy_value object, ppy_value name, ppy_value v) {
-  if (!v && !*slot) return (void)raise_missing(object, name);
+  if (!v && !*slot) return (void)ppy_refuse_attribute(object, name);
   ppy_replace(slot, ppy_retain_nullable(v));
 }
 
@@ -123,7 +123,7 @@ static void store_aside(ppy_value object, ppy_value name, ppy_value v) {
   if (!side->attributes) side->attributes = ppy_dict_new();
   if (v) return ppy_dict_set(side->attributes, name, v);
   ppy_value old = ppy_dict_remove(side->attributes, name);
-  if (old == PPY_MISSING) raise_missing(object, name);
+  if (old == PPY_MISSING) ppy_refuse_attribute(object, name);
   ppy_release(old);
 }
 

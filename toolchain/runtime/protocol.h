@@ -55,6 +55,7 @@ int ppy_isinstance(ppy_value v, ppy_value classes);
 int ppy_issubclass(ppy_value cls, ppy_value classes);
 
 ppy_value ppy_get_attribute(ppy_value object, ppy_value name);
+PPY_COLD ppy_value ppy_refuse_attribute(ppy_value object, ppy_value name);
 // Gives PPY_MISSING in place of raising AttributeError.
 ppy_value ppy_find_attribute(ppy_value object, ppy_value name);
 void ppy_set_attribute(ppy_value object, ppy_value name, ppy_value v);
