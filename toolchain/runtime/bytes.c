@@ -157,6 +157,7 @@ void ppy_bytearray_add_exports(ppy_value array, int64_t change) { PPY_AS(ppy_byt
 
 // The number of `size` bytes, in the machine's order, at an offset in range.
 ppy_value ppy_bytes_load_int(ppy_value bytes, int64_t offset, int64_t size, int is_signed) {
+  if (size == 1 && !is_signed) return ppy_small(ppy_bytes_data(bytes)[offset]);
   uint64_t bits = 0;
   memcpy(&bits, ppy_bytes_data(bytes) + offset, size);
   int unused = 64 - 8 * size;

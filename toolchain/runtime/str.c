@@ -58,13 +58,20 @@ uint32_t ppy_measure_ceiling(const uint8_t *data, int width, int64_t length) {
     for (; i < length; i++) bits |= data[i];
     return bits & 0x8080808080808080 ? 0x80 : 0;
   }
-  for (int64_t i = 0; i < length; i++) ceiling |= ppy_code_at(data, width, i);
+  for (int64_t i = 0; width == 2 && i < length; i++) ceiling |= ppy_code_at(data, 2, i);
+  for (int64_t i = 0; width == 4 && i < length; i++) ceiling |= ppy_code_at(data, 4, i);
   return ceiling;
 }
 
-void ppy_convert_width(uint8_t *to, int to_width, const uint8_t *from, int from_width, int64_t count) {
+PPY_INLINE void convert_width(uint8_t *to, int to_width, const uint8_t *from, int from_width, int64_t count) {
   ppy_text target = {.data = to, .width = to_width};
   for (int64_t i = 0; i < count; i++) ppy_put(target, i, ppy_code_at(from, from_width, i));
+}
+
+void ppy_convert_width(uint8_t *to, int to_width, const uint8_t *from, int from_width, int64_t count) {
+  if (from_width == 1 && to_width == 2) convert_width(to, 2, from, 1, count);
+  else if (from_width == 2 && to_width == 1) convert_width(to, 1, from, 2, count);
+  else convert_width(to, to_width, from, from_width, count);
 }
 
 ppy_value ppy_str_from_codes(const uint8_t *data, int width, int64_t length) {

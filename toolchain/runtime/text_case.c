@@ -93,11 +93,15 @@ static bool has_cased_neighbour(ppy_text text, int64_t index, int direction) {
   return false;
 }
 
-static int convert_character(ppy_text text, int64_t index, int conversion, uint32_t result[3]) {
+PPY_INLINE int convert_character(ppy_text text, int64_t index, int conversion, uint32_t result[3]) {
   enum { CAPITAL_SIGMA = 0x3a3, FINAL_SIGMA = 0x3c2 };
   int mapping = mapping_at(text, index, conversion);
   uint32_t code = result[0] = ppy_at(text, index);
   if (mapping < 0) return 1;
+  if (code < 0x80) {
+    result[0] = flip_letters(code, mapping == UPPER || mapping == TITLE ? 'a' : 'A');
+    return 1;
+  }
   if (code == CAPITAL_SIGMA && mapping == LOWER && has_cased_neighbour(text, index, -1) && !has_cased_neighbour(text, index, 1)) {
     result[0] = FINAL_SIGMA;
     return 1;

@@ -1,4 +1,4 @@
-// Strings and bytes as quoted literals.
+// Strings and bytes as quoted literals and as hexadecimal digits.
 #include "ppy.h"
 
 #include "text.h"
@@ -52,6 +52,26 @@ ppy_value ppy_text_quote(ppy_value value) {
 
 ppy_value ppy_bytes_hex(ppy_value value) {
   ppy_text bytes = ppy_view(value), result = ppy_str_draft(2 * bytes.length, 0);
-  for (int64_t i = 0; i < result.length; i++) result.data[i] = hex_digits[bytes.data[i / 2] >> (i & 1 ? 0 : 4) & 15];
+  for (int64_t i = 0; i < result.length / 2; i++) {
+    uint8_t byte = bytes.data[i];
+    result.data[2 * i] = hex_digits[byte >> 4];
+    result.data[2 * i + 1] = hex_digits[byte & 15];
+  }
   return result.value;
+}
+
+// Appends the bytes that pairs of digits, maybe with spaces between them, stand for. Gives the
+// position of the first character that fits neither, the length if a digit is missing, or -1.
+int64_t ppy_bytearray_add_hex(ppy_value array, ppy_value source) {
+  ppy_text text = ppy_view(source);
+  int high = -1;
+  for (int64_t i = 0; i < text.length && !ppy_failed(); i++) {
+    uint32_t code = ppy_at(text, i);
+    if (high < 0 && (code == ' ' || code - '\t' < 5)) continue;
+    if (code - '0' >= 10 && (code | 32) - 'a' >= 6) return i;
+    int digit = (code & 15) + (code >> 6) * 9;
+    if (high >= 0) ppy_bytearray_append(array, high << 4 | digit);
+    high = high < 0 ? digit : -1;
+  }
+  return high < 0 ? -1 : text.length;
 }

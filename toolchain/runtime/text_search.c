@@ -34,22 +34,40 @@ static int64_t search_linearly(ppy_text text, ppy_text part, int64_t start, int6
   return at ? (at - text.data) / text.width : -1;
 }
 
+typedef uint8_t byte_vector __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint64_t word_vector __attribute__((vector_size(16)));
+
+// The first position from start to last at which the low bytes of a part's two ends fit, or one
+// near last from which the caller must look itself.
+PPY_INLINE int64_t skip_to_candidate(ppy_text text, ppy_text part, int64_t start, int64_t last) {
+  uint8_t head = ppy_at(part, 0), tail = ppy_at(part, part.length - 1);
+  int shift = text.width >> 1;
+  int64_t at = start << shift, distance = (part.length - 1) << shift;
+  uint64_t low_bytes = text.width == 1 ? ~(uint64_t)0 : text.width == 2 ? 0x00ff00ff00ff00ff : 0x000000ff000000ff;
+  for (; at + 16 <= (last + 1) << shift; at += 16) {
+    const uint8_t *here = text.data + at;
+    word_vector fits = (word_vector)((*(byte_vector *)here == head) & (*(byte_vector *)(here + distance) == tail)) & low_bytes;
+    if (fits[0] | fits[1]) return (at + (fits[0] ? __builtin_ctzll(fits[0]) : 64 + __builtin_ctzll(fits[1])) / 8) >> shift;
+  }
+  return at >> shift;
+}
+
 int64_t ppy_search(const ppy_text *text, const ppy_text *part, int64_t start, int64_t end) {
   if (end - start < part->length || part->width > text->width) return -1;
   if (part->length == 0) return start;
-  uint32_t first = ppy_at(*part, 0);
-  int64_t allowance = 512;
-  for (;; start++) {
-    start = find_code(*text, first, start, end - part->length + 1);
-    if (start < 0 || part->length == 1) return start;
+  if (part->length == 1 && text->width == 1) return find_code(*text, part->data[0], start, end);
+  // Comparing in vain may cost a few times the distance covered, and no more.
+  int64_t last = end - part->length, wasted = 4 * start - 512;
+  for (; (start = skip_to_candidate(*text, *part, start, last)) <= last; start++) {
     int64_t matched = matching_length(*text, start, *part);
     if (matched == part->length) return start;
-    allowance -= matched + 8;
-    if (allowance < 0) {
+    wasted += matched;
+    if (wasted > 4 * start) {
       int64_t found = search_linearly(*text, *part, start, end);
       if (found != -2) return found;
     }
   }
+  return -1;
 }
 
 int64_t ppy_search_back(const ppy_text *text, const ppy_text *part, int64_t start, int64_t end) {
@@ -142,4 +160,30 @@ int64_t ppy_text_find_above(ppy_value value, int64_t limit, int64_t start) {
   if (text.ascii && limit >= 0x7f) return text.length;
   while (start < text.length && ppy_at(text, start) <= limit) start++;
   return start;
+}
+
+// str.translate for ASCII text and a dict. Gives None unless each character becomes one of ASCII, or none.
+ppy_value ppy_str_translate_ascii(ppy_value s, ppy_value table) {
+  enum { UNKNOWN = 0xff, DELETED = 0xfe };
+  uint8_t known[128];
+  memset(known, UNKNOWN, sizeof known);
+  ppy_text text = ppy_str_view(s), draft = ppy_str_draft(text.length, 0);
+  if (!draft.value) return PPY_NULL;
+  int64_t read = 0, written = 0;
+  for (; read < text.length; read++) {
+    uint8_t code = text.data[read];
+    if (PPY_UNLIKELY(known[code] == UNKNOWN)) {
+      ppy_value found = ppy_dict_find(table, ppy_small(code));
+      if (found == PPY_NULL) break;
+      uint64_t mapped = found == PPY_MISSING ? code : ppy_is_small(found) ? ppy_small_value(found) : UNKNOWN;
+      if (ppy_is_exactly(found, PPY_CLASS_str) && ppy_str_length(found) == 1) mapped = ppy_str_code(found, 0);
+      if (mapped >= 0x80 && found != PPY_NONE) break;
+      known[code] = found == PPY_NONE ? DELETED : mapped;
+    }
+    draft.data[written] = known[code];
+    written += known[code] != DELETED;
+  }
+  ppy_value result = read == text.length ? ppy_part(draft, 0, written) : ppy_failed() ? PPY_NULL : PPY_NONE;
+  ppy_release(draft.value);
+  return result;
 }

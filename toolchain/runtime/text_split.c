@@ -53,10 +53,10 @@ static ppy_value unless_failed(ppy_value list) {
   return PPY_NULL;
 }
 
-// The first position from start that may hold a space, in ASCII text with its zero padding.
-PPY_INLINE int64_t skip_visible(const uint8_t *data, int64_t start, int64_t length) {
+// Passes over whole words of ASCII text, up to the first code below a bound.
+PPY_INLINE int64_t skip_to_code_below(uint8_t bound, const uint8_t *data, int64_t start, int64_t length) {
   for (; start + 8 <= length; start += 8) {
-    uint64_t low = ~(ppy_load_word(data + start) + 0x5f5f5f5f5f5f5f5f) & 0x8080808080808080;
+    uint64_t low = ~(ppy_load_word(data + start) + (0x80 - bound) * 0x0101010101010101) & 0x8080808080808080;
     if (low) return start + (__builtin_ctzll(low) >> 3);
   }
   return start;
@@ -66,7 +66,7 @@ PPY_INLINE void split_words(ppy_value list, ppy_text text, int64_t limit) {
   for (int64_t start = 0, end;; start = end, limit--) {
     while (start < text.length && is_space(text, start)) start++;
     if (start == text.length) return;
-    end = limit == 0 ? text.length : text.ascii ? skip_visible(text.data, start, text.length) : start;
+    end = limit == 0 ? text.length : text.ascii ? skip_to_code_below('!', text.data, start, text.length) : start;
     while (end < text.length && !is_space(text, end)) end++;
     if (!add_part(list, text, start, end)) return;
   }
@@ -123,7 +123,7 @@ ppy_value ppy_text_split_lines(ppy_value value, int keep_ends) {
   ppy_text text = ppy_view(value);
   ppy_value list = ppy_list_from(0, 0);
   for (int64_t start = 0, next; start < text.length; start = next) {
-    int64_t end = start;
+    int64_t end = text.ascii ? skip_to_code_below(' ', text.data, start, text.length) : start;
     while (end < text.length && !(ppy_flags_in(text, ppy_at(text, end)) & PPY_CHAR_LINE_BREAK)) end++;
     next = end < text.length ? end + 1 : end;
     if (next < text.length && ppy_at(text, end) == '\r' && ppy_at(text, next) == '\n') next++;

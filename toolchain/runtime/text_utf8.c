@@ -1,4 +1,4 @@
-// Between strings and bytes: UTF-8 and Latin-1.
+// Between strings and bytes: Latin-1 and the UTF encodings.
 #include "ppy.h"
 
 #include "text.h"
@@ -57,8 +57,38 @@ int64_t ppy_utf8_invalid_length(ppy_value value, int64_t start) {
   return -read_sequence(bytes.data + start, bytes.length - start, &code);
 }
 
+PPY_INLINE bool decode_into(ppy_text result, int width, const uint8_t *data, const uint8_t *end) {
+  result.width = width;
+  for (int64_t i = 0; data < end; i++) {
+    uint32_t code = *data;
+    int length = PPY_LIKELY(code < 0x80) ? 1 : read_sequence(data, end - data, &code);
+    if (length < 0) return false;
+    ppy_put(result, i, code);
+    data += length;
+  }
+  return true;
+}
+
+// Gives None unless all between the positions is valid.
 ppy_value ppy_utf8_decode(ppy_value bytes, int64_t start, int64_t end) {
-  return ppy_str_from_utf8((const char *)ppy_view(bytes).data + start, end - start);
+  const uint8_t *data = ppy_view(bytes).data + start;
+  int64_t size = end - start, length = size;
+  if (ppy_measure_ceiling(data, 1, size) == 0) return ppy_str_from_ascii((const char *)data, size);
+  // The largest first byte of a sequence settles the width.
+  uint8_t largest = 0;
+  for (int64_t i = 0; i < size;) {
+    uint8_t continuations = 0;
+    for (int64_t stop = size - i > 224 ? i + 224 : size; i < stop; i++) {
+      continuations += (int8_t)data[i] < -0x40;
+      largest = data[i] > largest ? data[i] : largest;
+    }
+    length -= continuations;
+  }
+  ppy_text result = ppy_str_draft(length, largest < 0xc4 ? 0x80 : largest < 0xf0 ? 0x100 : 0x10000);
+  if (!result.value) return PPY_NULL;
+  if (result.width == 2 ? decode_into(result, 2, data, data + size) : decode_into(result, result.width, data, data + size)) return result.value;
+  ppy_release(result.value);
+  return PPY_NONE;
 }
 
 ppy_value ppy_latin1_decode(ppy_value bytes, int64_t start, int64_t end) {
@@ -76,27 +106,88 @@ ppy_value ppy_latin1_encode(ppy_value s, int64_t start, int64_t end) {
 int64_t ppy_str_find_surrogate(ppy_value s, int64_t start) {
   ppy_text text = ppy_str_view(s);
   if (text.width == 1) return text.length;
+  for (; text.width == 2 && start + 32 <= text.length; start += 32) {
+    uint16_t found = 0;
+    for (int i = 0; i < 32; i++) found |= ((uint16_t *)text.data)[start + i] >> 11 == 0xd800 >> 11;
+    if (found) break;
+  }
   while (start < text.length && ppy_at(text, start) >> 11 != 0xd800 >> 11) start++;
   return start;
 }
 
 PPY_INLINE int encoded_length(uint32_t code) { return 1 + (code > 0x7f) + (code > 0x7ff) + (code > 0xffff); }
 
-// Encodes surrogates like any other code.
-ppy_value ppy_utf8_encode(ppy_value s, int64_t start, int64_t end) {
-  ppy_text text = ppy_str_view(s);
-  if (text.ascii) return ppy_bytes_new(text.data + start, end - start);
+PPY_INLINE ppy_value encode_utf8(const uint8_t *data, int width, int64_t start, int64_t end) {
   int64_t size = 0;
-  for (int64_t i = start; i < end; i++) size += encoded_length(ppy_at(text, i));
+  for (int64_t i = start; i < end;) {
+    uint16_t block_size = 0;
+    for (int64_t stop = end - i > 4096 ? i + 4096 : end; i < stop; i++) block_size += encoded_length(ppy_code_at(data, width, i));
+    size += block_size;
+  }
   ppy_value result = ppy_bytes_new(0, size);
   if (!result) return PPY_NULL;
   uint8_t *to = PPY_AS(ppy_bytes, result)->data;
   for (int64_t i = start; i < end; i++) {
-    uint32_t code = ppy_at(text, i);
-    int length = encoded_length(code);
-    for (int n = length - 1; n > 0; n--, code >>= 6) to[n] = 0x80 | (code & 0x3f);
-    to[0] = length == 1 ? code : (0xf00 >> length | code) & 0xff;
-    to += length;
+    uint32_t code = ppy_code_at(data, width, i);
+    if (PPY_LIKELY(code < 0x80)) {
+      *to++ = code;
+      continue;
+    }
+    if (code < 0x800) {
+      *to++ = 0xc0 | code >> 6;
+    } else {
+      if (code > 0xffff) *to++ = 0xf0 | code >> 18;
+      *to++ = code > 0xffff ? 0x80 | (code >> 12 & 0x3f) : 0xe0 | code >> 12;
+      *to++ = 0x80 | (code >> 6 & 0x3f);
+    }
+    *to++ = 0x80 | (code & 0x3f);
   }
+  return result;
+}
+
+// Encodes surrogates like any other code, as the next function does too.
+ppy_value ppy_utf8_encode(ppy_value s, int64_t start, int64_t end) {
+  ppy_text text = ppy_str_view(s);
+  if (text.ascii) return ppy_bytes_new(text.data + start, end - start);
+  if (text.width == 1) return encode_utf8(text.data, 1, start, end);
+  return text.width == 2 ? encode_utf8(text.data, 2, start, end) : encode_utf8(text.data, 4, start, end);
+}
+
+static void reverse_units(uint8_t *data, int64_t size, int unit_size) {
+  for (int64_t i = 0; i < size / unit_size; i++) {
+    if (unit_size == 2) ((uint16_t *)data)[i] = __builtin_bswap16(((uint16_t *)data)[i]);
+    else ((uint32_t *)data)[i] = __builtin_bswap32(((uint32_t *)data)[i]);
+  }
+}
+
+// UTF-16 or UTF-32.
+ppy_value ppy_units_encode(ppy_value s, int64_t start, int64_t end, int64_t unit_size, int big_endian) {
+  ppy_text text = ppy_str_view(s);
+  int64_t count = end - start;
+  for (int64_t i = start; text.width > unit_size && i < end; i++) count += ppy_at(text, i) > 0xffff;
+  ppy_text result = ppy_draft(PPY_CLASS_bytes, count * unit_size, 0);
+  if (!result.value) return PPY_NULL;
+  result.width = unit_size;
+  if (count == end - start) ppy_copy_text(result, 0, text, start, count);
+  for (int64_t i = start, written = 0; count > end - start && i < end; i++) {
+    uint32_t code = ppy_at(text, i);
+    if (code > 0xffff) ppy_put(result, written++, 0xd7c0 + (code >> 10));
+    ppy_put(result, written++, code > 0xffff ? 0xdc00 + (code & 0x3ff) : code);
+  }
+  if (big_endian) reverse_units(result.data, result.length, unit_size);
+  return result.value;
+}
+
+// The whole units from start, each as one character. Gives None if one lies beyond Unicode.
+ppy_value ppy_units_as_str(ppy_value bytes, int64_t start, int64_t unit_size, int big_endian) {
+  int64_t count = (ppy_bytes_length(bytes) - start) / unit_size;
+  ppy_value aligned = ppy_bytes_new(ppy_bytes_data(bytes) + start, count * unit_size);
+  if (!aligned) return PPY_NULL;
+  uint8_t *data = ppy_bytes_data(aligned);
+  if (big_endian) reverse_units(data, count * unit_size, unit_size);
+  bool beyond = false;
+  for (int64_t i = 0; unit_size == 4 && i < count; i++) beyond |= ((uint32_t *)data)[i] > 0x10ffff;
+  ppy_value result = beyond ? PPY_NONE : ppy_str_from_codes(data, unit_size, count);
+  ppy_release(aligned);
   return result;
 }
