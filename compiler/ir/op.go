@@ -363,6 +363,7 @@ var (
 	// FloatHolds tests that a small integer converts to a float exactly.
 	FloatHolds  = computes("float_holds", RawBool)
 	FloatNegate = computes("raw_neg", RawFloat)
+	FloatSquare = computes("raw_square", RawFloat)
 )
 
 // SmallOperator returns an operator on small integers and its test. Either may be nil.

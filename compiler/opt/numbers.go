@@ -147,7 +147,7 @@ func (r *rewriter) square(v *ir.Value, how numeric) bool {
 			return
 		}
 		base := x.asFloat(v.Args[0], how, false)
-		squared := x.Emit(ir.FloatOperator("mul"), base, base)
+		squared := x.Emit(ir.FloatSquare, base)
 		x.guard(x.floatTest(ir.Equal, x.Emit(ir.FloatOperator("sub"), squared, squared))) // pow raises on overflow
 		x.give(x.Emit(ir.BoxFloat, squared))
 	})

@@ -51,6 +51,7 @@ __attribute__((const)) ppy_value ppy_small_pow(ppy_value a, ppy_value b);
 #define ppy_raw_mul(a, b) ((a) * (b))
 #define ppy_raw_truediv(a, b) ((a) / (b))
 #define ppy_raw_floordiv ppy_float_floordiv
+#define ppy_raw_square ppy_float_square
 #define ppy_raw_mod ppy_float_mod
 #define ppy_raw_neg(a) (-(a))
 

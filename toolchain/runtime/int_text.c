@@ -250,3 +250,19 @@ ppy_value ppy_int_parse(ppy_value text, int64_t base) {
   }
   return parse_in_full(reader, base, negative);
 }
+
+// The value of so many ASCII digits, at most 18, from a position in a str; or -1 if they are not there.
+int64_t ppy_digits_at(ppy_value text, int64_t start, int64_t count) {
+  if (start + count > ppy_str_length(text)) return -1;
+  int64_t n = 0;
+  for (int64_t i = start; i < start + count; i++) {
+    uint64_t digit = ppy_str_code(text, i) - '0';
+    if (digit > 9) return -1;
+    n = n * 10 + digit;
+  }
+  return n;
+}
+
+int ppy_has_char_at(ppy_value text, int64_t position, int64_t code) {
+  return position < ppy_str_length(text) && ppy_str_code(text, position) == code;
+}
