@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,9 @@ func checkCommand() *cobra.Command {
 			render, known := formats[format]
 			if !known {
 				return fmt.Errorf("unknown format %q: choose from text, json, github", format)
+			}
+			if options.TypesOnly {
+				debug.SetGCPercent(60) // whole packages stay in memory, so garbage is worth collecting sooner
 			}
 			diagnostics, err := driver.Check(paths, options)
 			if err != nil {

@@ -231,7 +231,7 @@ func (b *binder) try(s *syntax.Try) {
 	raised := b.protect(func() { b.tryExcept(s) })
 	normal := b.save()
 	b.merge(fork, Lenient, normal, raised)
-	first := Key(len(b.Bindings))
+	first, entered := Key(len(b.Bindings)), b.flow.gate
 	b.block(s.Finally)
 	if !b.flow.live || !normal.live {
 		b.flow.live = false
@@ -243,8 +243,11 @@ func (b *binder) try(s *syntax.Try) {
 			b.set(id, normal.get(id))
 		}
 	}
-	if normal.gate > fork {
-		b.flow.gate = normal.gate
+	gate := b.flow.gate
+	for b.flow.gate = normal.gate; gate > entered; gate = b.Conditions[gate].Previous {
+		if condition := b.Conditions[gate]; condition.Kind == Returns {
+			b.require(Returns, condition.Key)
+		}
 	}
 }
 

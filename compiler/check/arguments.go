@@ -88,6 +88,16 @@ func (c *Checker) spread(at syntax.Node, value types.Type) []types.Type {
 	if tuple := c.asTuple(value); tuple != nil {
 		return tuple.Elems
 	}
+	if union, ok := value.(*types.Union); ok && !slices.ContainsFunc(union.Members, func(member types.Type) bool {
+		tuple := c.asTuple(member)
+		return tuple == nil || tuple.Variadic() >= 0 || len(tuple.Elems) != len(c.asTuple(union.Members[0]).Elems)
+	}) {
+		elems := make([]types.Type, len(c.asTuple(union.Members[0]).Elems))
+		for i := range elems {
+			elems[i] = types.Loosen(types.MapMembers(union, func(member types.Type) types.Type { return c.asTuple(member).Elems[i] }))
+		}
+		return elems
+	}
 	return []types.Type{&types.Repeat{Elem: c.iterate(at, value, false)}}
 }
 

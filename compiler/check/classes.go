@@ -517,8 +517,11 @@ func (k *class) assignedType(inBody func() types.Type, sites []fieldSite) types.
 		if int(key) >= len(f.graph.Bindings) || f.graph.Bindings[key].Node != syntax.Node(site.target) {
 			continue // in a nested function, or in code that never runs
 		}
-		t := types.Widen(c.answer(f, f.graph.Bindings[key].From))
-		t = types.Substitute(t, c.signatureOf(f.function).TypeParams, nil)
+		t := c.answer(f, f.graph.Bindings[key].From)
+		if types.HasEqualMember(all.Type(), t) {
+			continue
+		}
+		t = types.Substitute(types.Widen(t), c.signatureOf(f.function).TypeParams, nil)
 		if current := all.Type(); current == types.Never || !sameClass(current, t) || !hasCell(t) && !hasCell(current) {
 			all.Add(t)
 		}

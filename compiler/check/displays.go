@@ -111,7 +111,7 @@ func (c *Checker) containerArgument(at syntax.Node, index int, want, found types
 		return types.Unknown
 	case found == types.Never:
 		return c.elementCell(at, index, nil)
-	case isOpen && c.infers() && !types.IsGradual(found):
+	case isOpen && (c.infers() || len(types.Members(found)) > 1) && !types.IsGradual(found):
 		return c.elementCell(at, index, found)
 	case found == types.None && !c.infers():
 		return types.Join(found, types.Unknown)

@@ -255,7 +255,9 @@ func (c *Checker) lambda(e *syntax.Lambda, expected types.Type) types.Type {
 		signature.Result = types.Unknown
 	}
 	c.leave(outer)
-	if !guides(want.Result) {
+	if want.Result == types.None {
+		signature.Result = types.None // a lambda cannot help returning what its body gives
+	} else if !guides(want.Result) {
 		signature.Result = types.Widen(signature.Result)
 	}
 	return signature

@@ -247,6 +247,7 @@ func (c *Checker) join(key binding.Key, b *binding.Binding) types.Type {
 		case reach == reachable:
 			anyLikely = anyLikely || t != types.Never
 			likely.Add(t)
+			likely.Loose = likely.Loose || types.IsGradual(t) // the rest may be mere narrowings of it
 		default:
 			unlikely.Add(t)
 		}

@@ -257,7 +257,9 @@ func (c *Checker) typeArguments(at syntax.Node, name string, params []*types.Typ
 	}
 	args := make([]types.Type, len(written), len(params))
 	for i, arg := range written {
-		if params[i].Kind == types.ParamSpecVar {
+		if params[i].Kind == types.ParamSpecVar && c.specialName(arg) == "typing.Any" {
+			args[i] = types.AnyParams
+		} else if params[i].Kind == types.ParamSpecVar {
 			args[i] = c.parameterList(arg)
 		} else {
 			args[i] = c.typeExpr(arg)

@@ -381,7 +381,6 @@ func (c *Checker) classMember(object *types.ClassObject, name string) types.Type
 	}
 	if name == "__new__" || member.Is(types.Method) && object.Exact && !types.DefOf(member.Type()).Has(types.ClassMethod|types.StaticMethod) {
 		// The first argument says what Self is.
-		bound := self
 		own := &types.TypeVar{Name: "Self", Scoped: true, Load: func() types.Limits { return types.Limits{Bound: c.erased(bound)} }}
 		if generic == nil || name == "__new__" {
 			generic, self = append(slices.Clone(generic), own), own

@@ -61,11 +61,21 @@ func describe(format string, args ...any) string {
 	shown := make([]any, len(args))
 	for i, arg := range args {
 		if t, ok := arg.(types.Type); ok {
-			arg = "`" + types.Format(types.Widen(t)) + "`"
+			arg = "`" + abridged(types.Format(types.Widen(t))) + "`"
 		}
 		shown[i] = arg
 	}
 	return fmt.Sprintf(format, shown...)
+}
+
+// maxShownType is how many characters of a type a message shows.
+const maxShownType = 160
+
+func abridged(text string) string {
+	if runes := []rune(text); len(runes) > maxShownType {
+		return string(runes[:maxShownType]) + "..."
+	}
+	return text
 }
 
 func (m *mistake) help(format string, args ...any) *mistake {

@@ -163,7 +163,7 @@ func (c *Checker) checkAttributeUse(e *syntax.Attribute, receiver, t types.Type)
 // checkDeprecated reports a use of a function or class that is marked as deprecated. An overload
 // is reported where a call chooses it.
 func (c *Checker) checkDeprecated(at syntax.Node, t types.Type) {
-	if !c.config.TypesOnly {
+	if fn := c.frame.function; !c.config.TypesOnly || fn != nil && (fn.info.Has(types.Deprecated) || fn.owner != nil && fn.owner.Is(types.DeprecatedClass)) {
 		return
 	}
 	signatures := types.Signatures(t)

@@ -31,7 +31,7 @@ func format(t Type) string {
 	case *Repeat:
 		return "*tuple[" + format(t.Elem) + ", ...]"
 	case *Union:
-		return formatAll(t.Members, " | ")
+		return formatUnion(t)
 	case *ClassObject:
 		if instance, ok := t.Of.(*Instance); ok && t.Bare {
 			return "type[" + instance.Class.Name + "]"
@@ -89,6 +89,30 @@ func formatRare(t Type) string {
 		return formatOperation(t)
 	}
 	return "Unknown"
+}
+
+// formatUnion writes the literals of a union together, and None last.
+func formatUnion(t *Union) string {
+	var parts, values []string
+	for _, member := range t.Members {
+		switch member := member.(type) {
+		case *Literal:
+			values = append(values, FormatValue(member))
+		case *Callable:
+			parts = append(parts, "("+format(member)+")")
+		default:
+			if member != None {
+				parts = append(parts, format(member))
+			}
+		}
+	}
+	if values != nil {
+		parts = append(parts, "Literal["+strings.Join(values, ", ")+"]")
+	}
+	if HasMember(t, None) {
+		parts = append(parts, "None")
+	}
+	return strings.Join(parts, " | ")
 }
 
 func formatInstance(t *Instance) string {

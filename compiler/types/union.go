@@ -177,6 +177,11 @@ func HasMember(t, member Type) bool {
 	return t == member || ok && slices.Contains(union.Members, member)
 }
 
+// HasEqualMember is HasMember for any type.
+func HasEqualMember(t, member Type) bool {
+	return slices.ContainsFunc(Members(t), func(other Type) bool { return Equal(other, member) })
+}
+
 // Filter returns the union of the members of t that keep accepts.
 func Filter(t Type, keep func(Type) bool) Type {
 	return MapMembers(t, func(member Type) Type {
