@@ -156,11 +156,23 @@ func (r *rewriter) instanceNew(v *ir.Value) bool {
 	return c != nil && c.canAllocate() && r.expand(v, func(x *expansion) { x.give(x.allocate(c, v.Args[0])) })
 }
 
+// callInstance enters the __call__ method of an object that is neither a function nor a class.
+func (r *rewriter) callInstance(v *ir.Value) bool {
+	keywords, args := v.Args[1].Const.Items, append([]*ir.Value{v.Args[0]}, v.Args[2:]...)
+	return r.dispatch(v, v.Args[0], r.guessArg(v, 0), func(c *class) form {
+		target := r.method(c, "__call__")
+		if c.layout != "object" || target == nil || bind(target.source, len(args), keywords) == nil {
+			return form{}
+		}
+		return form{target, func(x *expansion) { x.give(x.invoke(target, keywords, args...)) }}
+	})
+}
+
 func (r *rewriter) construct(v *ir.Value) bool {
 	class, keywords, args := v.Args[0], v.Args[1].Const.Items, v.Args[2:]
 	c := r.constantClass(class)
 	if c == nil {
-		return false
+		return r.callInstance(v)
 	}
 	if c.Native == "type" {
 		return len(args) == 1 && len(keywords) == 0 && r.mutate(v, ir.TypeOf, args[0])

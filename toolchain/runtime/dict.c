@@ -156,6 +156,25 @@ ppy_value ppy_dict_set_default(ppy_value dict, ppy_value key, ppy_value value) {
   return position == ABSENT && append(DICT(dict), key, hash, value) ? ppy_retain(value) : PPY_NULL;
 }
 
+// Adds one to the count of each key that an iterator gives.
+void ppy_dict_tally(ppy_value dict, ppy_value iterator) {
+  ppy_dict *self = DICT(dict);
+  for (ppy_value key; !ppy_failed() && (key = ppy_step(iterator)) && key != PPY_DONE; ppy_release(key)) {
+    int64_t hash = ppy_item_hash(key), position = locate_hashed(self, key, hash);
+    if (position == ABSENT) append(self, key, hash, PPY_SMALL(1));
+    if (position < 0) continue;
+    ppy_value count = self->entries[position].value;
+    if (PPY_LIKELY(ppy_is_small(count) && count != PPY_SMALL(PPY_SMALL_MAX))) {
+      self->entries[position].value = ppy_small(ppy_small_value(count) + 1);
+      continue;
+    }
+    ppy_value next = ppy_add(ppy_retain(count), PPY_SMALL(1));
+    ppy_release(count);
+    if (next) ppy_dict_set(dict, key, next);
+    ppy_release_nullable(next);
+  }
+}
+
 ppy_value ppy_dict_remove(ppy_value dict, ppy_value key) {
   int64_t position = locate_hashed(DICT(dict), key, hash_of(key));
   if (position < 0) return position == ABSENT ? PPY_MISSING : PPY_NULL;
