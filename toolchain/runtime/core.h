@@ -131,3 +131,6 @@ ppy_value *ppy_module_slot(ppy_module *module, ppy_value name);
 #define PPY_SUPPORT(name, ...) \
   ppy_call_support(PPY_STR(name), sizeof((ppy_value[]){__VA_ARGS__}) / sizeof(ppy_value), (ppy_value[]){__VA_ARGS__})
 ppy_value ppy_call_support(ppy_value name, int64_t count, const ppy_value *arguments);
+
+// The clear hook of str.
+void ppy_str_free(ppy_value s);

@@ -81,7 +81,7 @@ static PPY_COLD void destroy_waiting(void) {
   depth--;
 }
 
-void ppy_destroy(ppy_value object) {
+static __attribute__((noinline)) void destroy_holder(ppy_value object) {
   const ppy_class *cls = ppy_classes[PPY_HEAD(object)->class_id];
   if (PPY_UNLIKELY(depth >= MAX_DEPTH)) return postpone(object);
   depth++;
@@ -96,6 +96,12 @@ void ppy_destroy(ppy_value object) {
     destroy_unusual(object, cls);
   }
   if (--depth == 0 && PPY_UNLIKELY(waiting_count)) destroy_waiting();
+}
+
+void ppy_destroy(ppy_value object) {
+  // Strings die most often, and hold nothing.
+  if (PPY_HEAD(object)->class_id == PPY_CLASS_str) ppy_str_free(object);
+  else destroy_holder(object);
 }
 
 // An object on its way out has a count of zero and still holds references.

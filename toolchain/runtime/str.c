@@ -21,7 +21,7 @@ static int spare_above(size_t size) {
 
 static size_t block_size(const ppy_str *s) { return s->spare ? roomy_size(s->spare) : ppy_str_size(s->length * s->width); }
 
-static void free_str(ppy_value v) { ppy_free((void *)v, block_size(PPY_AS(ppy_str, v))); }
+void ppy_str_free(ppy_value v) { ppy_free((void *)v, block_size(PPY_AS(ppy_str, v))); }
 
 static int64_t hash_str(ppy_value v) { return ppy_str_hash(v); }
 
@@ -30,7 +30,7 @@ static int compare_strs(ppy_value left, ppy_value right, int comparison) {
   return ppy_order_satisfies(ppy_str_order(left, right), comparison);
 }
 
-const ppy_layout ppy_str_layout = {.clear = free_str, .hash = hash_str, .compare = compare_strs};
+const ppy_layout ppy_str_layout = {.clear = ppy_str_free, .hash = hash_str, .compare = compare_strs};
 
 int64_t ppy_str_order(ppy_value a, ppy_value b) {
   ppy_text left = ppy_str_view(a), right = ppy_str_view(b);
