@@ -25,7 +25,7 @@ const cacheLimit = 1 << 30
 type BuildOptions struct {
 	Platform string
 	Optimise bool
-	Checked  bool   // with the runtime's leak and use-after-free checks
+	Checked  bool   // for tests: with leak and use-after-free checks, and C that compiles quickly
 	EmitC    string // a folder that gets a copy of the emitted C
 }
 
@@ -157,7 +157,7 @@ func (b *Builder) programUnits(program *Program) ([]cc.Unit, error) {
 	texts, err := OptimisedC([]IR{program.IR}, program.Main, b.libraryIR, min(1+len(program.IR)/irPerShard, mostShards))
 	var units []cc.Unit
 	for i, text := range texts {
-		units = append(units, EmittedUnit(fmt.Sprint("program-", i), text, true))
+		units = append(units, EmittedUnit(fmt.Sprint("program-", i), text, !b.options.Checked))
 	}
 	return units, err
 }
@@ -199,8 +199,7 @@ func (b *Builder) libraryIR(module string) (IR, error) {
 
 func (b *Builder) libraryUnit(module string) (cc.Unit, error) {
 	text, err := b.cache.Bytes(b.selfKey, module+".c", func() ([]byte, error) { return LibraryC(module, b.libraryIR) })
-	// An unoptimised build with checks serves tests, which would rather not wait for the C compiler.
-	return EmittedUnit(module, text, b.options.Optimise || !b.options.Checked), err
+	return EmittedUnit(module, text, !b.options.Checked), err
 }
 
 func (b *Builder) object(ctx context.Context, unit cc.Unit) (string, error) {

@@ -22,6 +22,7 @@ var (
 	first     = flag.Uint64("first", 1, "the first seed")
 	programs  = flag.Uint64("programs", 3, "how many programs to try")
 	functions = flag.Int("functions", 12, "how many functions each has")
+	checked   = flag.Bool("checked", true, "look for leaks and uses after free, rather than optimise the C")
 	keep      = flag.String("keep", "", "a folder for the programs that fail")
 )
 
@@ -34,7 +35,7 @@ func TestSeedGivesOneProgram(t *testing.T) {
 func TestRandomPrograms(t *testing.T) {
 	builders := map[string]*driver.Builder{}
 	for mode, optimise := range map[string]bool{"unoptimised": false, "optimised": true} {
-		builder, err := driver.NewBuilder(t.Context(), driver.BuildOptions{Platform: cc.HostPlatform, Checked: true, Optimise: optimise})
+		builder, err := driver.NewBuilder(t.Context(), driver.BuildOptions{Platform: cc.HostPlatform, Checked: *checked, Optimise: optimise})
 		if err != nil {
 			t.Fatal(err)
 		}
