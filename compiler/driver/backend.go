@@ -1,8 +1,10 @@
 package driver
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io"
+	"sync"
 
 	"rules_ppy/compiler/backend"
 	"rules_ppy/compiler/diag"
@@ -92,12 +94,17 @@ func LibraryC(module string, library Library) ([]byte, error) {
 	return text, asFault(err)
 }
 
+// decoded holds the library's modules by digest. Each is optimised with the builtins in view, and
+// the optimiser changes only copies, so all share one decoding.
+var decoded sync.Map
+
 func (library Library) load(name string) (*ir.Module, error) {
 	code, err := library(name)
 	if err != nil {
 		return nil, err
 	}
-	modules, err := ir.Unmarshal(code)
+	decode, _ := decoded.LoadOrStore(sha256.Sum256(code), sync.OnceValues(func() ([]*ir.Module, error) { return ir.Unmarshal(code) }))
+	modules, err := decode.(func() ([]*ir.Module, error))()
 	if err != nil {
 		return nil, fmt.Errorf("library module %s: %w", name, err)
 	}

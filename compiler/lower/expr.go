@@ -46,6 +46,9 @@ func (b *builder) evaluate(e syntax.Expr) *ir.Value {
 	if constant := literal(e); constant != nil {
 		return b.Const(constant)
 	}
+	if table := b.table(e); table != nil {
+		return table
+	}
 	switch e := e.(type) {
 	case *syntax.Name:
 		return b.loadName(e)

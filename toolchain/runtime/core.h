@@ -31,7 +31,7 @@ void ppy_begin_heap_walk(void);
 void ppy_walk_heap(ppy_visitor visit);
 void ppy_end_heap_walk(void);
 // Gives back empty pages, and sets when the next cycle pass runs.
-void ppy_tidy_heap(bool was_productive);
+void ppy_tidy_heap(size_t examined, size_t freed);
 int64_t ppy_report_leaks(void);
 
 // destroy.c

@@ -107,7 +107,7 @@ int64_t ppy_collect_cycles(void) {
   release_garbage();
   drop(&garbage);
   drop(&to_scan);
-  ppy_tidy_heap(found > examined / 16);
+  ppy_tidy_heap(examined, found);
   running = false;
   return found;
 }

@@ -34,6 +34,8 @@ static bool cycle_pass_is_paused;
 void ppy_pause_cycle_pass(int paused) { cycle_pass_is_paused = paused; }
 int ppy_cycle_pass_is_paused(void) { return cycle_pass_is_paused; }
 
+static int64_t blocks_until_pass = 500;  // only with PPY_CHECKED
+
 static void note_growth(size_t size) {
   if ((bytes_held += size) <= cycle_threshold || cycle_pass_is_paused) return;
   cycle_threshold = -1;
@@ -71,7 +73,12 @@ static void *alloc_large(int pool, size_t size) {
 
 #define QUARANTINE 65536
 
-void *ppy_alloc_slow(int pool, size_t size) { return alloc_large(pool, size); }
+// The cycle pass runs often here, so that it meets objects at every stage of their making.
+void *ppy_alloc_slow(int pool, size_t size) {
+  if (pool == PPY_TRACED_POOL && --blocks_until_pass == 0 && !cycle_pass_is_paused) ppy_request(PPY_WANT_CYCLE_PASS);
+  return alloc_large(pool, size);
+}
+
 void ppy_note_object(void *block) { ((large *)block - 1)->is_object = true; }
 
 // A freed block is poisoned, and not reused for a while.
@@ -228,7 +235,9 @@ static size_t reclaim_pages(int pool) {
   return still_free;
 }
 
-void ppy_tidy_heap(bool was_productive) {
+void ppy_tidy_heap(size_t examined, size_t freed) {
+  bool was_productive = freed > examined / 16;
+  blocks_until_pass = 500 + examined - freed;
   size_t unused = reclaim_pages(PPY_PLAIN_POOL) + reclaim_pages(PPY_TRACED_POOL);
   size_t live = bytes_held > unused ? bytes_held - unused : 0;
   // A program that makes no cycles should seldom pay for looking.

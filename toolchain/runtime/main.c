@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-
-
 int ppy_argc;
 char **ppy_argv;
 
