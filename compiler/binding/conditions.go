@@ -25,6 +25,11 @@ func (b *binder) test(e syntax.Expr) (yes, no flow) {
 		}
 	case *syntax.BoolOp:
 		return b.chain(e)
+	case *syntax.Call:
+		if b.isLikely(e) {
+			b.expr(e.Func)
+			return b.test(e.Args[0])
+		}
 	}
 	b.expr(e)
 	start := b.save()
@@ -39,6 +44,19 @@ func (b *binder) test(e syntax.Expr) (yes, no flow) {
 	b.restore(start)
 	b.narrow(e, subjects, 0)
 	return yes, b.save()
+}
+
+// isLikely reports whether a call is the library's hint to the optimiser, which returns its argument.
+func (b *binder) isLikely(call *syntax.Call) bool {
+	if !isName(call.Func, "likely") || len(call.Args) != 1 {
+		return false
+	}
+	symbol := b.module.Scopes.SymbolOf(call.Func.(*syntax.Name))
+	if symbol == nil || len(symbol.Bindings) != 1 {
+		return false
+	}
+	from, ok := symbol.Bindings[0].(*syntax.ImportFrom)
+	return ok && from.Module.Text == "_native"
 }
 
 // chain binds "a and b and c", or the same with "or".

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"rules_ppy/compiler/diag"
@@ -379,6 +380,9 @@ func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, pass
 		return nil
 	}
 	result := c.inferCall(at, fn, args)
+	if len(fn.overriders) > 0 && signature.Receiver != nil {
+		result = c.inferOverriders(fn, c.nominal(c.bounded(signature.Receiver)), args, result)
+	}
 	if instance := c.nominal(c.bounded(signature.Receiver)); result != nil && fn.owner != nil && instance != nil {
 		self := signature.Receiver
 		if object, ok := self.(*types.ClassObject); ok {
@@ -390,6 +394,31 @@ func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, pass
 		result = types.Substitute(result, c.signatureOf(fn).TypeParams, nil)
 	}
 	return result
+}
+
+// inferOverriders adds to the result of a method those of the overrides that a call may reach.
+func (c *Checker) inferOverriders(fn *function, receiver *types.Instance, args []types.Type, result types.Type) types.Type {
+	all := types.Joiner{Loose: true}
+	if !fn.info.Has(types.TrivialBody) {
+		all.Add(result)
+	}
+	for _, overrider := range fn.overriders {
+		if receiver == nil || !overrider.owner.DerivesFrom(receiver.Class) {
+			continue
+		}
+		own := slices.Clone(args)
+		for i, declared := range c.signatureOf(overrider).inside {
+			if declared != nil {
+				own[i] = nil
+			}
+		}
+		t := cmp.Or(c.inferCall(nil, overrider, own), c.signatureOf(overrider).Result)
+		all.Add(c.specialize(&types.Member{Owner: overrider.owner.Class, Fixed: t}, overrider.owner.Erased(types.Pending), overrider.owner.Erased(types.Pending)))
+	}
+	if result == nil || all.Type() == types.Never && !c.isGuessing() {
+		return result
+	}
+	return c.simplify(all.Type())
 }
 
 func orPending(t types.Type) types.Type {

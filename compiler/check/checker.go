@@ -112,14 +112,12 @@ func (c *Checker) Add(unit *Unit) *Module {
 	return m
 }
 
-// maxRounds is how often a target is checked while its cells still grow.
-const maxRounds = 12
-
 // CheckTarget checks modules that are inferred together.
 func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 	for _, m := range modules {
 		m.inTarget = true
 	}
+	c.effort = effortFor(modules)
 	for round := 1; ; round++ {
 		c.startRound(round, modules)
 		for _, m := range modules {
@@ -129,7 +127,7 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 				c.checkLimitedArguments(m)
 			}
 		}
-		if !c.stale || c.config.TypesOnly || round == maxRounds {
+		if !c.stale || c.config.TypesOnly || round == c.effort.rounds {
 			break
 		}
 	}

@@ -126,7 +126,7 @@ func (fn *function) Generalize() (result types.Type, constraints []*types.Operat
 // settleSymbolic checks a frame, and those that it calls, until their cells are stable.
 func (c *Checker) settleSymbolic(f *frame) {
 	c.symbolic = true
-	for range maxRounds {
+	for range c.effort.rounds {
 		c.startRound(0, nil)
 		f.forget()
 		c.checkFrame(f)

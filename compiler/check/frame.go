@@ -22,6 +22,7 @@ type frame struct {
 	functions map[*syntax.FunctionDef]*function
 	cells     map[cellKey]*types.Cell
 	used      int // the last round that called it
+	queued    bool
 	checked   int // the last round that ran its steps
 
 	// The rest is forgotten between rounds.

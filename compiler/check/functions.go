@@ -24,6 +24,7 @@ type function struct {
 	specialised []*frame
 	general     *frame          // for symbolic arguments
 	plain       *types.Callable // before decorators
+	overriders  []*function     // in its own target
 	called      bool
 	unchecked   bool // under no_type_check
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 const (
 	maxHintDepth   = 3
 	maxHintMembers = 8
+	noneHint       = "builtins:NoneType"
 )
 
 // hinter reduces types to hints, and makes equal hints one pointer.
@@ -88,7 +90,7 @@ func (h *hinter) hint(t types.Type, depth int) *facts.Hint {
 		return h.instance(t, depth)
 	case *types.Literal, *types.Guard, *types.Atom:
 		if t == types.None {
-			return h.intern(facts.Hint{Class: "builtins:NoneType"})
+			return h.intern(facts.Hint{Class: noneHint})
 		} else if instance := c.nominal(t); instance != nil {
 			return h.instance(instance, depth)
 		}
@@ -119,18 +121,33 @@ func (h *hinter) instance(t *types.Instance, depth int) *facts.Hint {
 func (h *hinter) union(t *types.Union, depth int) *facts.Hint {
 	var members []*facts.Hint
 	for _, member := range t.Members {
-		if cell, ok := member.(*types.Cell); member == types.Pending || ok && cell.Content == nil {
+		if cell, ok := member.(*types.Cell); member != types.Pending && (!ok || cell.Content != nil) {
+			members = append(members, h.hint(member, depth))
+		}
+	}
+	return h.either(members...)
+}
+
+// either returns the hint for a value that has one of some hints. Those of one class are merged.
+func (h *hinter) either(hints ...*facts.Hint) *facts.Hint {
+	var members []*facts.Hint
+	for i := 0; i < len(hints); i++ {
+		hint := hints[i]
+		if hint != nil && hint.Class == "" {
+			hints = append(slices.Clip(hints), hint.Args...)
 			continue
 		}
-		inner := []*facts.Hint{h.hint(member, depth)}
-		if inner[0] != nil && inner[0].Class == "" {
-			inner = inner[0].Args
+		at := slices.IndexFunc(members, func(other *facts.Hint) bool {
+			return other == hint || other != nil && hint != nil && other.Class == hint.Class && len(other.Args) == len(hint.Args) && other.Variadic == hint.Variadic
+		})
+		if at < 0 {
+			members = append(members, hint)
+		} else if members[at] != hint {
+			members[at] = h.merged(members[at], hint)
 		}
-		for _, hint := range inner {
-			if !slices.Contains(members, hint) {
-				members = append(members, hint)
-			}
-		}
+	}
+	if at := slices.IndexFunc(members, func(hint *facts.Hint) bool { return hint != nil && hint.Class == noneHint }); at >= 0 {
+		members = append(slices.Concat(members[:at], members[at+1:]), members[at])
 	}
 	switch {
 	case len(members) == 0 || len(members) > maxHintMembers:
@@ -139,6 +156,16 @@ func (h *hinter) union(t *types.Union, depth int) *facts.Hint {
 		return members[0]
 	}
 	return h.intern(facts.Hint{Args: members})
+}
+
+func (h *hinter) merged(a, b *facts.Hint) *facts.Hint {
+	args := make([]*facts.Hint, len(a.Args))
+	for i := range args {
+		if args[i] = cmp.Or(a.Args[i], b.Args[i]); a.Args[i] != nil && b.Args[i] != nil {
+			args[i] = h.either(a.Args[i], b.Args[i])
+		}
+	}
+	return h.intern(facts.Hint{Class: a.Class, Args: args, Variadic: a.Variadic})
 }
 
 func (h *hinter) record(k *class) *facts.Record {

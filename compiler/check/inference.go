@@ -14,6 +14,7 @@ import (
 
 // inference is the state of the fixed point over one target.
 type inference struct {
+	effort  effort
 	round   int  // counts on through all targets
 	stale   bool // a cell has grown after it was read
 	cells   []*types.Cell
@@ -36,9 +37,29 @@ type cellKey struct {
 }
 
 const (
-	maxCellGrowth      = 24 // after which a cell is given up
-	maxSpecialisations = 24 // of one function in one round
+	maxCellGrowth = 24 // after which a cell is given up
+	// largeTarget is the number of expressions from which a target gets less effort.
+	largeTarget = 100_000
 )
+
+// effort bounds the inference of a target. Past it, types stay less precise.
+type effort struct {
+	rounds          int
+	specialisations int // of one function in one round
+}
+
+var fullEffort, reducedEffort = effort{12, 24}, effort{4, 4}
+
+func effortFor(modules []*Module) effort {
+	size := 0
+	for _, m := range modules {
+		size += m.Tree.IDCount
+	}
+	if size >= largeTarget {
+		return reducedEffort
+	}
+	return fullEffort
+}
 
 // open is the expected type of a value whose containers may later be given other elements.
 var open types.Type = &types.Cell{}
@@ -252,7 +273,7 @@ func (c *Checker) specialise(fn *function, args []types.Type) *frame {
 			live++
 		}
 	}
-	if live >= maxSpecialisations || len(fn.specialised) >= 4*maxSpecialisations {
+	if live >= c.effort.specialisations || len(fn.specialised) >= 4*c.effort.specialisations {
 		return fn.main
 	}
 	f := &frame{module: fn.main.module, function: fn, args: args, used: c.round}
@@ -271,12 +292,12 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 		if !f.open && !f.module.inTarget {
 			c.frames = append(c.frames, f)
 		}
-		if (c.reporting || c.tentative) && !c.declaring && f.checked != c.round && !slices.Contains(c.queue, f) {
+		if (c.reporting || c.tentative) && !c.declaring && f.checked != c.round && !f.queued {
 			f.caller = c.frame.caller
 			if f.caller == nil {
 				f.caller = &callSite{c.module, at, fn.def.Name.Text}
 			}
-			c.queue = append(c.queue, f)
+			c.queue, f.queued = append(c.queue, f), true
 		}
 	}
 	if fn.def.Returns != nil {
@@ -288,7 +309,7 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 func (c *Checker) drainQueue() {
 	for len(c.queue) > 0 {
 		f := c.queue[len(c.queue)-1]
-		c.queue = c.queue[:len(c.queue)-1]
+		c.queue, f.queued = c.queue[:len(c.queue)-1], false
 		c.checkFrame(f)
 	}
 }

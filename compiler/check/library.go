@@ -144,10 +144,10 @@ func (c *Checker) specialValue(m *Module, name string) types.Type {
 		return nil
 	}
 	known := m.knownName(name)
-	if name == "Callable" || m.Name == "_builtins.generic" && name != "TypeForm" {
+	if name == "Callable" || m.Name == "_builtins.generic" {
 		known = "typing." + name
 	}
-	if specialForms[known] {
+	if specialForms[known] && (name != "TypeForm" || m.IsStub) {
 		return &types.Form{Special: known}
 	}
 	if target, ok := classAliases[known]; ok {

@@ -153,6 +153,11 @@ func (c *Checker) name(name *syntax.Name) types.Type {
 		}
 	}
 	t := c.from(key)
+	if c.reporting && c.frame.answers[key].endless && c.infers() {
+		c.frame.answers[key].endless = false
+		c.errorf(name, diag.UnstableType, "the type of `%s` nests deeper with each turn of the loop", name.Text).
+			help("annotate it, with a recursive alias or as in `%s: object`", name.Text)
+	}
 	switch {
 	case t == unnarrowed:
 		return c.unnarrowedName(name, symbol)

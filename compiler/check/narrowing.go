@@ -302,6 +302,8 @@ func (c *Checker) narrowByCall(t types.Type, test *syntax.Call, positive bool) t
 		})
 	case known == "builtins.hasattr" && len(test.Args) == 2:
 		return c.narrowByAttribute(t, test.Args[1], positive)
+	case known == "_native.is_small" && positive:
+		return c.builtin(intClass)
 	case known == "builtins.bool":
 		return c.narrowTruth(t, positive)
 	}

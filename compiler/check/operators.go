@@ -379,7 +379,9 @@ func (c *Checker) itemType(at syntax.Node, value types.Type, async bool) types.T
 	case *types.Gradual:
 		return value
 	case *types.Tuple:
-		if item := c.elementOf(value); item != types.Never {
+		if item := c.elementOf(value); item != types.Never && value.Variadic() < 0 && c.infers() && !types.HasMember(item, types.None) {
+			return types.Loosen(item)
+		} else if item != types.Never {
 			return item
 		}
 		return types.Unknown
@@ -431,6 +433,10 @@ func (c *Checker) subscriptOfType(e *syntax.Subscript, value types.Type) types.T
 		}
 	default:
 		return nil
+	}
+	if !c.config.TypesOnly && c.tryTypeExpr(e) == nil {
+		c.expr(e.Index, nil)
+		return types.Unknown // a type that is put together at run time
 	}
 	t := c.typeExpr(e)
 	if _, isClass := c.asValue(value).(*types.ClassObject); isClass && (isInstance(t) || c.asTuple(t) != nil) {

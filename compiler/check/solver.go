@@ -8,10 +8,11 @@ import (
 
 // slot holds one answer that is worked out on demand, and that may depend on itself.
 type slot struct {
-	answer types.Type // while it is not final, the guess to go on with
-	index  int32      // its place in the order of visits
-	state  slotState
-	hit    bool // its guess was used
+	answer  types.Type // while it is not final, the guess to go on with
+	index   int32      // its place in the order of visits
+	state   slotState
+	endless bool // its type grew with every iteration, and was given up
+	hit     bool // its guess was used
 }
 
 type slotState uint8
@@ -106,7 +107,9 @@ func (s *solver) update(at *slot, answer types.Type) {
 	if guess == nil {
 		guess = types.Never
 	}
-	if at.hit && !types.Equal(answer, guess) {
+	if at.endless {
+		answer = types.Pending
+	} else if at.hit && !types.Equal(answer, guess) {
 		switch {
 		case s.patient >= giveUpFrom:
 			answer = types.Pending
@@ -114,7 +117,7 @@ func (s *solver) update(at *slot, answer types.Type) {
 			answer = types.Join(guess, types.Widen(answer))
 		}
 		if isTooDeep(answer) {
-			answer = types.Pending
+			answer, at.endless = types.Pending, true
 		}
 		s.changed = s.changed || !types.Equal(answer, guess)
 	}

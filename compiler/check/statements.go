@@ -357,7 +357,7 @@ func (c *Checker) endStep(b *binding.Binding) {
 	if !c.reporting || declared == nil || c.module.IsStub || c.wouldFit(types.None, declared) || c.reach(b.Gate, 0) != reachable {
 		return
 	}
-	if fn.info.Has(types.TrivialBody) && (fn.owner != nil || len(fn.def.Decorators) > 0 || c.config.TypesOnly) || fn.info.Has(types.AbstractMethod) {
+	if fn.info.Has(types.TrivialBody) && (fn.owner != nil || len(fn.def.Decorators) > 0 || c.config.TypesOnly || c.module.Library) || fn.info.Has(types.AbstractMethod) {
 		return
 	}
 	c.errorf(fn.def.Returns, diag.BadReturn, "`%s` can reach its end, and so return None, but is declared to return %s", fn.def.Name.Text, declared).

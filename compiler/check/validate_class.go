@@ -117,6 +117,7 @@ func (c *Checker) checkOverrides(k *class) {
 		if k.Is(types.Protocol) && own.Is(types.InstanceOnly) && inherited == nil {
 			c.specErrorf(k.position(name), diag.InvalidDeclaration, "a protocol must declare `%s` in its body", name)
 		}
+		k.noteOverride(name)
 		marked := own.Is(types.Method) && k.marksOverride(name)
 		switch {
 		case inherited == nil:
@@ -132,6 +133,33 @@ func (c *Checker) checkOverrides(k *class) {
 			c.compareOverride(k, own, inherited)
 		}
 	}
+}
+
+// noteOverride lets a call of an inherited method without annotations reach the class's own.
+func (k *class) noteOverride(name string) {
+	own := k.methodSource(k.Own(name))
+	for _, ancestor := range k.Header().MRO {
+		if own == nil {
+			return
+		}
+		if base := k.methodSource(ancestor.Class.Own(name)); base != nil && base.main.module.inTarget && !isConstructor(name) &&
+			len(base.def.Params) == len(own.def.Params) && !slices.Contains(base.overriders, own) {
+			base.overriders, k.checker.stale = append(base.overriders, own), k.checker.stale || base.called
+		}
+	}
+}
+
+func isConstructor(name string) bool { return name == "__init__" || name == "__new__" }
+
+// methodSource returns the def behind a member that is a plain method, or nil.
+func (k *class) methodSource(member *types.Member) *function {
+	if member == nil || !member.Is(types.Method) || member.Owner.Known != "" || !k.checker.infers() {
+		return nil
+	}
+	if signature, ok := member.Type().(*types.Callable); ok {
+		return sourceOf(signature)
+	}
+	return nil
 }
 
 func (k *class) marksOverride(name string) bool {

@@ -41,7 +41,7 @@ func (c *Checker) checkFunction(fn *function) {
 			c.checkUnpackedKeywords(fn, param, s.inside[i])
 		}
 		variable, ok := s.inside[i].(*types.TypeVar)
-		if ok && variable.Variance == types.Covariant && fn.owner != nil && i > 0 && fn.def.Name.Text != "__init__" && fn.def.Name.Text != "__new__" &&
+		if ok && variable.Variance == types.Covariant && fn.owner != nil && i > 0 && !isConstructor(fn.def.Name.Text) &&
 			slices.Contains(fn.owner.Params(), variable) && !fn.owner.Is(types.Protocol) {
 			c.badDeclaration(param, "a covariant type variable cannot be the type of a parameter")
 		}
@@ -62,7 +62,7 @@ func (c *Checker) findDecorator(decorators []syntax.Expr, known string) syntax.E
 // checkListVariance reports a method that uses a TypeVarTuple or a ParamSpec against its variance.
 func (c *Checker) checkListVariance(fn *function) {
 	for _, param := range fn.owner.Params() {
-		if param.Kind != types.PlainVar && param.Variance != types.InferVariance && fn.def.Name.Text != "__init__" && fn.def.Name.Text != "__new__" &&
+		if param.Kind != types.PlainVar && param.Variance != types.InferVariance && !isConstructor(fn.def.Name.Text) &&
 			c.usesOf(param, withoutReceiver(c.plainType(fn)), produced)&^produced.under(param.Variance) != 0 {
 			c.badDeclaration(fn.def.Name, "this method does not suit the variance of `%s`", param.Name)
 		}

@@ -15,9 +15,9 @@ import (
 
 // entry is a file that the user named, or that is in a folder that they named.
 type entry struct {
-	path   string
-	roots  [2]string // where its imports resolve; its module is named from the first
-	isMain bool
+	path             string
+	roots            [2]string // where its imports resolve; its module is named from the first
+	isMain, inFolder bool
 }
 
 // CheckProgram checks the files, or all files in the folders, that paths name, and the modules
@@ -64,7 +64,7 @@ func entriesOf(path string, extensions []string, inPackages bool) ([]entry, erro
 		if inPackages {
 			roots[0] = aboveAllPackages(dir, extensions)
 		}
-		return []entry{{path, roots, roots[0] == dir}}, nil
+		return []entry{{path: path, roots: roots, isMain: roots[0] == dir}}, nil
 	}
 	var entries []entry
 	top := aboveAllPackages(filepath.Clean(path), extensions)
@@ -84,7 +84,7 @@ func entriesOf(path string, extensions []string, inPackages bool) ([]entry, erro
 		if roots[dir] == "" {
 			roots[dir] = aboveAllPackages(dir, extensions)
 		}
-		entries = append(entries, entry{file, [2]string{roots[dir], top}, false})
+		entries = append(entries, entry{path: file, roots: [2]string{roots[dir], top}, inFolder: true})
 		return nil
 	})
 	if err == nil && len(entries) == 0 {
@@ -151,7 +151,7 @@ func (env *environment) check(entries []entry, options Options) *Result {
 	if options.TypesOnly {
 		unnamed = append(s.ownModules(), unnamed...)
 	} else {
-		imports := s.addImported()
+		imports := s.addImported(entries[0].inFolder)
 		targets = importCycles(s.ownModules(), imports)
 	}
 	for _, module := range unnamed {
@@ -168,7 +168,8 @@ func (env *environment) check(entries []entry, options Options) *Result {
 }
 
 // addImported adds the user's modules that the session's own import, and returns who imports whom.
-func (s *session) addImported() map[*check.Module][]*check.Module {
+// In a folder that is checked as a whole, those under other roots are left to their own sessions.
+func (s *session) addImported(inFolder bool) map[*check.Module][]*check.Module {
 	imports := map[*check.Module][]string{}
 	for wave := s.ownModules(); len(wave) > 0; {
 		var names []string
@@ -177,7 +178,7 @@ func (s *session) addImported() map[*check.Module][]*check.Module {
 			for _, name := range imports[module] {
 				at, _ := findIn(s.search, name)
 				switch {
-				case at.path == "" || s.own[name] != nil:
+				case at.path == "" || s.own[name] != nil || inFolder && at.folder != s.search[0]:
 				case !s.inLibrary(name):
 					names = append(names, name)
 				case at.shown() != filepath.Clean(module.File.Path):

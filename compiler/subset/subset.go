@@ -89,13 +89,30 @@ func hasConstant(call *syntax.Call, index int) bool {
 	return ok
 }
 
+func hasClass(t types.Type, known string) bool {
+	instance, ok := types.Widen(t).(*types.Instance)
+	return ok && instance.Class.Known == known
+}
+
+func (j *judge) passesText(call *syntax.Call) bool {
+	isText := func(e syntax.Expr) bool { return hasClass(j.TypeOf(e), "builtins.str") }
+	return slices.ContainsFunc(call.Args, isText) || slices.ContainsFunc(call.Keywords, func(k *syntax.Keyword) bool { return isText(k.Value) })
+}
+
 func (j *judge) call(call *syntax.Call) {
 	known := j.known(call.Func)
 	name := known[strings.LastIndexByte(known, '.')+1:]
 	switch known {
 	case "builtins.eval", "builtins.exec", "builtins.compile":
 		j.dynamic(call, diag.DynamicCode, "write the code out", "`%s` runs code that cannot be checked", name)
+	case "timeit.timeit", "timeit.repeat", "timeit.Timer":
+		if j.passesText(call) {
+			j.dynamic(call, diag.DynamicCode, "pass a function", "`%s` is given code as a string, which cannot be checked", name)
+		}
 	case "builtins.globals", "builtins.locals", "builtins.vars":
+		if len(call.Args) == 1 && hasClass(j.TypeOf(call.Args[0]), "argparse.Namespace") {
+			return // its attributes are a dict by design
+		}
 		j.dynamic(call, diag.DynamicNamespace, "keep the values in a dict", "`%s()` reaches variables by computed names", name)
 	case "builtins.__import__", "importlib.import_module":
 		if !hasConstant(call, 0) {
