@@ -92,6 +92,8 @@ const (
 	InlineIfSmall Inlining = iota
 	InlineAlways
 	InlineNever
+	// InlineIfSmallButHot marks a function of the library that gets fast forms whatever its size.
+	InlineIfSmallButHot
 )
 
 // Signature says how arguments bind. Parameters are in this order: positional, keyword-only,
@@ -192,6 +194,9 @@ type Value struct {
 	// Fallbacks counts the fast forms that have failed before this generic operation runs.
 	Fallbacks uint8
 }
+
+// IteratorHint is the class in the hint of an iterator over a value with the hint's one argument.
+const IteratorHint = ":iterator"
 
 // ArgHint returns the static type of an argument, or nil.
 func (v *Value) ArgHint(i int) *facts.Hint {

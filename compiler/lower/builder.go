@@ -23,6 +23,7 @@ type builder struct {
 	handler   *landing
 	outermost *landing // leaves the function
 	regions   []region
+	reads     []*ir.Value // of variables
 	lifetimes
 }
 
@@ -151,6 +152,10 @@ func (b *builder) returnValue(v *ir.Value) {
 func (b *builder) finish() {
 	b.returnValue(b.none())
 	b.keepLocalsAlive()
+	// A variable's type at one use, after narrowing, says little of its value elsewhere.
+	for _, read := range b.reads {
+		read.Hint = nil
+	}
 	b.Func.PromoteSlots()
 	dropNeedlessChecks(b.Func)
 }

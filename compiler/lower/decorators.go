@@ -57,6 +57,8 @@ func (l *lowerer) inlining(decorators []syntax.Expr) ir.Inlining {
 		switch l.decoratorName(decorator) {
 		case "_native.inline", "_native.native", "ppy.inline":
 			return ir.InlineAlways
+		case "_native.hot":
+			return ir.InlineIfSmallButHot
 		case "_native.noinline", "ppy.noinline":
 			return ir.InlineNever
 		}

@@ -23,6 +23,9 @@ func (b *builder) expr(e syntax.Expr) *ir.Value {
 	if hint := b.hint(e); hint != nil && v.Op != ir.Const {
 		v.Hint = hint
 	}
+	if _, isName := e.(*syntax.Name); isName && v.Op == ir.SlotLoad {
+		b.reads = append(b.reads, v)
+	}
 	b.line = line
 	return v
 }

@@ -69,6 +69,7 @@ func (b *builder) generatorExpression(e *syntax.Comprehension, iterator *ir.Valu
 	body, free := b.nested(f, own), b.captures(own.Free)
 	body.prefix = f.QualifiedName + "."
 	params := body.parameters(1 + len(free))
+	params[0].Hint = iterator.Hint
 	for i, symbol := range free {
 		body.Store(body.slot(symbol), params[1+i])
 	}

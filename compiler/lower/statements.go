@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 
+	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/syntax"
 )
@@ -157,7 +158,11 @@ func (b *builder) iterate(iterable *ir.Value, async bool) *ir.Value {
 	if async {
 		return b.support("async_iterate", iterable)
 	}
-	return b.op(ir.Iter, iterable)
+	iterator := b.op(ir.Iter, iterable)
+	if iterable.Hint != nil {
+		iterator.Hint = &facts.Hint{Class: ir.IteratorHint, Args: []*facts.Hint{iterable.Hint}}
+	}
+	return iterator
 }
 
 func (b *builder) forEach(iterator *ir.Value, target syntax.Expr, async bool, exhausted *ir.Block, body func(next *ir.Block)) {

@@ -188,6 +188,8 @@ func (p *Program) hintType(hint *facts.Hint) valueType {
 				t = anyType
 			}
 		}
+	case hint.Class == ir.IteratorHint:
+		t = p.iteratorType(p.hintType(hint.Args[0]))
 	case hint.Class == "builtins:int":
 		t.kinds = kSmall
 	case c != nil && c.mro != nil && c.Native != "object" && c.Native != "type" && !(c.module.Library && c.mayBeAbstract):
@@ -195,4 +197,17 @@ func (p *Program) hintType(hint *facts.Hint) valueType {
 	}
 	p.hintTypes[hint] = t
 	return t
+}
+
+// iteratorType returns what iter() is likely to give for a value of one of the library's classes.
+func (p *Program) iteratorType(iterable valueType) valueType {
+	c := p.soleClass(iterable.without(kNone))
+	switch {
+	case c == nil || p.method(c, "__iter__") == nil || !p.method(c, "__iter__").module.Library:
+		return valueType{}
+	case c.overrides("__next__"):
+		return p.typeOf(c)
+	}
+	p.prepare(p.method(c, "__iter__"))
+	return p.method(c, "__iter__").likelyResult.without(kDone)
 }

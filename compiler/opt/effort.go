@@ -97,6 +97,9 @@ func deservesCopyInLibrary(f *ir.Func) bool {
 
 // libraryForm returns a function of the library, optimised as far as its size allows.
 func (p *Program) libraryForm(fn *function) *ir.Func {
+	if fn.source.Inlining == ir.InlineIfSmallButHot {
+		return p.prepare(fn).Clone()
+	}
 	if fn.source.Size() <= maxEagerLibrarySize && !fn.runsOnce {
 		if f := p.prepare(fn).Clone(); f.Size() <= maxEagerLibrarySize || fn.source.Inlining == ir.InlineAlways && f.Size() <= maxLoopingLibrarySize {
 			return f

@@ -42,7 +42,7 @@ func (a *analysis) guess() {
 // likelyOutcome returns the result of the class test that ends a block, if likely types settle it.
 func (a *analysis) likelyOutcome(b *ir.Block) (holds, known bool) {
 	if test := b.Control; b.Kind == ir.If && (test.Op == ir.IsSmall || test.Op == ir.IsClass) {
-		if t := a.likelyAt(test.Args[0], b); t.isPrecise() {
+		if t := a.likelyAt(test.Args[0], b).without(kDone); t.isPrecise() {
 			return a.decide(test, t)
 		}
 	}

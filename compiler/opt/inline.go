@@ -1,8 +1,10 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
+	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
 )
 
@@ -76,11 +78,6 @@ func (p *Program) inlineCalls(f *ir.Func) bool {
 
 func (x *expansion) inline(callee *function) {
 	call := x.v
-	for i, arg := range call.Args {
-		if hint := call.ArgHint(i); arg.Op != ir.Const && hint != nil && !x.hintType(arg.Hint).isPrecise() {
-			arg.Hint = hint
-		}
-	}
 	x.splice(callee.prepared, call.Args[0], call.Args[1:], func(b *ir.Block) {
 		switch result := b.Control; b.Kind {
 		case ir.Return:
@@ -105,17 +102,40 @@ func (x *expansion) splice(body *ir.Func, self *ir.Value, args []*ir.Value, conn
 	for _, original := range body.Blocks {
 		b := cloner.Block(original)
 		for i, v := range b.Values {
-			if source := original.Values[i]; v.Op == ir.Identical && v.Args[1].Is(ir.MissingConst) && x.v.Op == ir.CallDirect &&
-				source.Args[0].Op == ir.Param && x.v.Int>>source.Args[0].Int&1 != 0 {
-				v.Become(x.Const(ir.RawTruth(false)))
+			if x.v.Op == ir.CallDirect {
+				x.passOnKnowledge(v, original.Values[i])
 			}
 			switch v.Op {
 			case ir.Param:
+				v.Hint = nil // it may hold only here
 				v.Become(args[v.Int])
 			case ir.Self:
 				v.Become(self)
 			}
 		}
 		connect(b)
+	}
+}
+
+// passOnKnowledge tells an inlined operation what the call knows of the parameters that it uses.
+func (x *expansion) passOnKnowledge(v, original *ir.Value) {
+	for i, arg := range original.Args {
+		switch {
+		case arg.Op != ir.Param:
+		case v.Op == ir.Identical && original.Args[1].Is(ir.MissingConst) && x.v.Int>>arg.Int&1 != 0:
+			v.Become(x.Const(ir.RawTruth(false)))
+			return
+		case v.Op.Effect == ir.Calls:
+			hint := x.v.ArgHint(1 + int(arg.Int))
+			if hint == nil || x.hintType(v.ArgHint(i)).isPrecise() && !x.hintType(hint).isPrecise() {
+				hint = cmp.Or(v.ArgHint(i), arg.Hint)
+			}
+			hints := make([]*facts.Hint, len(v.Args))
+			copy(hints, v.ArgHints)
+			if !x.hintType(hints[i]).isPrecise() || hint != nil && hint.Class == hints[i].Class {
+				hints[i] = hint
+			}
+			v.ArgHints = hints
+		}
 	}
 }

@@ -105,6 +105,8 @@ func (r *rewriter) format(v *ir.Value) bool {
 		})
 	case isPlain && v.Int == 1 && likely.only(kSmall):
 		return r.expand(v, func(x *expansion) { x.give(x.asSmall(operand, smallNumeric)) })
+	case v.Op == ir.Format && !isPlain && (likely.only(kSmall) || likely.only(kFloat) || r.isOnly(likely, "str")):
+		return r.callSpecial(v, "__format__", func(x *expansion, _ *function, text *ir.Value) { x.give(text) })
 	}
 	return false
 }

@@ -120,9 +120,14 @@ void ppy_check_concrete(ppy_value cls) {
 ppy_value ppy_instance_new(ppy_value cls) {
   if (!is_finished_class(cls)) return ppy_raise(PPY_CLASS_TypeError, "object.__new__(X): X is not a type object (%T)", cls);
   if (!PPY_CLASS(cls)->layout->starts_zeroed) return ppy_raise(PPY_CLASS_TypeError, "cannot create '%S' instances", PPY_CLASS(cls)->name);
-  ppy_finalisers_exist |= PPY_CLASS(cls)->slots[PPY_SLOT_del] != PPY_NULL;
   ppy_check_concrete(cls);
-  return ppy_failed() ? PPY_NULL : ppy_instance_alloc(PPY_CLASS(cls));
+  ppy_value instance = ppy_failed() ? PPY_NULL : ppy_instance_alloc(PPY_CLASS(cls));
+  if (!instance || !PPY_CLASS(cls)->slots[PPY_SLOT_del]) return instance;
+  // Every program has files, so the end of one finds them without a walk of the heap.
+  if (PPY_CLASS(cls)->flags & PPY_LIBRARY_CLASS) ppy_side_add(instance);
+  ppy_finalisers_exist = true;
+  ppy_heap_has_finalisers |= !(PPY_CLASS(cls)->flags & PPY_LIBRARY_CLASS);
+  return instance;
 }
 
 void ppy_expect_layout(ppy_value v, int64_t layout_id) {

@@ -56,6 +56,7 @@ ppy_side_entry *ppy_side_find(ppy_value object);
 ppy_side_entry *ppy_side_add(ppy_value object);
 void ppy_side_remove(ppy_value object);
 void ppy_side_clear_all(void);
+void ppy_walk_side_table(ppy_visitor visit);
 // Borrowed, or PPY_MISSING.
 ppy_value ppy_side_attribute(ppy_value object, ppy_value name);
 

@@ -116,9 +116,13 @@ static void gather(ppy_value object) { push(&garbage, ppy_retain(object)); }
 
 // Runs the finalisers of all that is still alive, as the end of a program does.
 void ppy_finalise_all(void) {
-  ppy_begin_heap_walk();
-  ppy_walk_heap(gather);
-  ppy_end_heap_walk();
+  if (ppy_heap_has_finalisers) {
+    ppy_begin_heap_walk();
+    ppy_walk_heap(gather);
+    ppy_end_heap_walk();
+  } else {
+    ppy_walk_side_table(gather);
+  }
   stack alive = garbage;
   garbage = (stack){0};
   // Users' finalisers may still write to the library's files.

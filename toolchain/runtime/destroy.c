@@ -6,7 +6,7 @@
 // Objects below this depth wait in a list, so that freeing a long chain does not recurse.
 #define MAX_DEPTH 200
 
-bool ppy_finalisers_exist, ppy_finalisers_stopped;
+bool ppy_finalisers_exist, ppy_heap_has_finalisers, ppy_finalisers_stopped;
 
 static int depth;
 static ppy_value *waiting;

@@ -30,7 +30,7 @@ PPY_INLINE ppy_generator *ppy_generator_new(uint32_t class_id, const ppy_generat
   self->state = PPY_UNSTARTED;
   self->owned = owned;
   self->code = code;
-  if (code->handles) ppy_finalisers_exist = true;
+  if (code->handles) ppy_finalisers_exist = ppy_heap_has_finalisers = true;
   return self;
 }
 

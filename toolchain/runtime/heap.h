@@ -73,6 +73,8 @@ void ppy_destroy(ppy_value object);
 
 // Whether the program has made an object with a finaliser.
 extern bool ppy_finalisers_exist;
+// The same for those that only a walk of the heap finds.
+extern bool ppy_heap_has_finalisers;
 
 #ifdef PPY_CHECKED
 void ppy_check_alive(ppy_value object);

@@ -61,6 +61,12 @@ void ppy_side_remove(ppy_value object) {
   ppy_release_nullable(attributes);
 }
 
+void ppy_walk_side_table(ppy_visitor visit) {
+  for (size_t i = 0; i < capacity; i++) {
+    if (entries[i].object) visit(entries[i].object);
+  }
+}
+
 void ppy_side_clear_all(void) {
   while (used) {
     for (size_t i = 0; i < capacity; i++) {

@@ -163,6 +163,7 @@ static int decimal_length(int64_t n) {
 }
 
 ppy_value ppy_str_build(int64_t count, const ppy_value *parts) {
+  if (count == 1 && ppy_is_exactly(parts[0], PPY_CLASS_str)) return ppy_retain(parts[0]);
   int64_t length = 0;
   uint32_t ceiling = 0;
   for (int64_t i = 0; i < count; i++) {

@@ -1,0 +1,79 @@
+package opt_test
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"rules_ppy/compiler/driver"
+	"rules_ppy/compiler/frontend"
+	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/opt"
+)
+
+// load lowers a program, and the modules of the library that it needs.
+func load(t *testing.T, path string) []*ir.Module {
+	t.Helper()
+	checked, err := frontend.CheckProgram([]string{path}, frontend.Options{})
+	if err != nil || checked.HasErrors() {
+		t.Fatal(err, checked.Diagnostics)
+	}
+	code, _ := driver.Lower(checked.Modules, driver.LowerOptions{})
+	modules, err := ir.Unmarshal(code)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for i := 0; i < len(modules); i++ {
+		for _, name := range append([]string{"builtins"}, modules[i].Imports...) {
+			if seen[name] {
+				continue
+			}
+			code, err := driver.LowerLibraryModule(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			library, err := ir.Unmarshal(code)
+			if err != nil {
+				t.Fatal(err)
+			}
+			modules, seen[name] = append(modules, library...), true
+		}
+	}
+	return modules
+}
+
+func TestTypedLoopsAreNeitherGenericNorAllocating(t *testing.T) {
+	const path = "testdata/typed_loops.ppy"
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	modules := load(t, path)
+	program := opt.NewProgram(modules)
+	for _, match := range regexp.MustCompile(`(?m)^def (\w+)\(.*?(?:  # (.*))?$`).FindAllStringSubmatch(string(text), -1) {
+		t.Run(match[1], func(t *testing.T) {
+			// A generator's body comes after the function that starts it.
+			var source *ir.Func
+			for _, f := range modules[0].Funcs {
+				if f.QualifiedName == match[1] {
+					source = f
+				}
+			}
+			optimised := program.Optimised(source)
+			values, found := opt.HotLoopValues(optimised), map[string]bool{}
+			for _, v := range values {
+				isGeneric := v.Op.Effect == ir.Calls && v.Op != ir.Yield && !v.Op.Native
+				if isGeneric || v.Op.Effect == ir.Allocates && !v.Op.Native {
+					found[v.Op.Name] = true
+				}
+			}
+			if got := strings.Join(slices.Sorted(maps.Keys(found)), " "); got != match[2] || len(values) == 0 {
+				t.Errorf("its loops have %q among %d operations, want %q\n%s", got, len(values), match[2], optimised)
+			}
+		})
+	}
+}
