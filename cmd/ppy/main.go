@@ -23,6 +23,6 @@ func run() int {
 		SilenceUsage:  true,
 	}
 	root.CompletionOptions.HiddenDefaultCmd = true
-	root.AddCommand(checkCommand(), buildCommand(), runCommand(), fixDepsCommand(), ifaceCommand(), actionCommand())
+	root.AddCommand(checkCommand(), inferCommand(), explainCommand(), buildCommand(), runCommand(), fixDepsCommand(), ifaceCommand(), actionCommand())
 	return driver.ExitStatus(os.Stderr, driver.Guard(root.Execute))
 }

@@ -29,6 +29,7 @@ type Config struct {
 	NoStrict       bool
 	DenyBoundaries bool
 	WantFacts      bool
+	WantInferred   bool
 }
 
 // Checker checks targets one after another. It is not safe for concurrent use.
@@ -66,9 +67,10 @@ type context struct {
 // Module is a module whose source the checker can see.
 type Module struct {
 	*Unit
-	Type   *types.Module
-	IsMain bool          // it runs as a program, so nothing else calls its functions
-	Facts  *facts.Module // set by CheckTarget, if the Config wants them
+	Type     *types.Module
+	IsMain   bool          // it runs as a program, so nothing else calls its functions
+	Facts    *facts.Module // set by CheckTarget, if the Config wants them
+	Inferred []*Inferred   // likewise
 
 	checker     *Checker
 	top         *frame
@@ -131,6 +133,7 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 			break
 		}
 	}
+	visited, lastRound := c.visited, c.round
 	c.finishInference()
 	var found []diag.Diagnostic
 	for _, m := range modules {
@@ -140,7 +143,13 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 		if c.config.WantFacts {
 			m.Facts = c.factsOf(m)
 		}
+		if c.config.WantInferred {
+			m.Inferred = c.inferredIn(m, visited, lastRound)
+		}
 		m.inTarget, m.recorded, m.mistakes = false, nil, nil
+	}
+	for _, m := range modules {
+		c.generalize(m.Inferred, visited)
 	}
 	return found
 }

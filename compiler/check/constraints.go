@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/syntax"
@@ -13,8 +14,8 @@ import (
 // an operation on one is noted, and stands for its own result.
 
 const (
-	maxOperationDepth = 5
-	maxConstraints    = 256
+	maxOperationSize = 8
+	maxConstraints   = 256
 )
 
 func isSymbolic(t types.Type) bool {
@@ -25,18 +26,6 @@ func isSymbolic(t types.Type) bool {
 	return false
 }
 
-func operationDepth(t types.Type) (depth int) {
-	types.Contains(t, func(leaf types.Type) bool {
-		if operation, ok := leaf.(*types.Operation); ok {
-			for _, operand := range operation.Operands {
-				depth = max(depth, 1+operationDepth(operand))
-			}
-		}
-		return false
-	})
-	return depth
-}
-
 // constrain notes an operation on symbolic operands, and returns what stands for its result.
 func (c *Checker) constrain(operation *types.Operation, operands ...types.Type) types.Type {
 	for _, operand := range operands {
@@ -44,12 +33,12 @@ func (c *Checker) constrain(operation *types.Operation, operands ...types.Type) 
 			return operand
 		}
 		if _, isLiteral := operand.(*types.Literal); !isLiteral || operation.Kind != types.IndexOperation {
-			operand = types.Widen(types.Settle(operand))
+			operand = types.Widen(c.settle(operand))
 		}
 		operation.Operands = append(operation.Operands, operand)
 	}
 	// In a loop or a recursion the operands would nest for ever.
-	if operationDepth(operation) > maxOperationDepth || c.isGuessing() && slices.ContainsFunc(operation.Operands, isGrowing) {
+	if sizeOf(operation, 0) > maxOperationSize || c.isGuessing() && slices.ContainsFunc(operation.Operands, isGrowing) {
 		return types.Pending
 	}
 	if f := c.frame; c.reporting && !slices.ContainsFunc(f.constraints, func(known *types.Operation) bool { return types.Equal(known, operation) }) {
@@ -81,7 +70,7 @@ func (c *Checker) constrainArguments(m *match) {
 		if isSymbolic(passed.typ) && !passed.param.Inferred && m.signature.Def != nil && !m.signature.Def.Has(types.Overload) {
 			want := c.resolve(passed.param.Type, func(variable *types.Var) types.Type { return types.GradualFor(variable.Of, types.Any) })
 			if !c.takesAnything(want) && !types.Contains(want, isSymbolic) {
-				c.constrain(&types.Operation{Kind: types.PassOperation, Name: m.signature.Def.Name}, passed.typ, want)
+				c.constrain(&types.Operation{Kind: types.PassOperation, Name: strings.Trim(calleeName(m.signature), "`")}, passed.typ, want)
 			}
 		}
 	}
@@ -223,6 +212,8 @@ func (c *Checker) perform(at syntax.Node, operation *types.Operation, operands [
 	case types.CallOperation:
 		if result := c.tryCall(nil, operands[0], operands[1:]...); result != nil {
 			return result
+		} else if method, ok := operands[0].(*types.Callable); ok && isContainer(method.Receiver) {
+			return types.Unknown // a container without an annotation may take in more
 		}
 	default:
 		if isSymbolic(operands[0]) {

@@ -69,7 +69,7 @@ func (c *Checker) specialCall(known string, e *syntax.Call) types.Type {
 
 func (c *Checker) assertType(e *syntax.Call) types.Type {
 	t, want := c.expr(e.Args[0], nil), c.typeExpr(e.Args[1])
-	settled := types.Settle(t)
+	settled := c.settle(t)
 	if !c.isSame(settled, want) && !c.isSame(types.Widen(settled), want) {
 		c.errorf(e, diag.WrongAssertedType, "the type is `%s`, not `%s`", types.Format(t), types.Format(want))
 	}

@@ -32,10 +32,12 @@ type frame struct {
 	variables []*variable // of the graph's own scope
 	foreign   map[*scope.Symbol]*variable
 	result    slot
+	traced    types.Type // the last guess of result that a trace has shown
 
 	// With symbolic arguments: what its body needs of them, and the frames that it passes them to.
 	constraints []*types.Operation
 	callees     []*frame
+	calledFrom  *frame
 }
 
 // prepare makes the frame ready for answers.
@@ -54,7 +56,7 @@ func (c *Checker) prepare(f *frame) {
 }
 
 func (f *frame) forget() {
-	f.open, f.answers, f.gates, f.variables, f.foreign, f.result = false, nil, nil, nil, nil, slot{}
+	f.open, f.answers, f.gates, f.variables, f.foreign, f.result, f.traced = false, nil, nil, nil, nil, slot{}, nil
 }
 
 // frameOf returns the frame, around the current one, whose graph has a scope.

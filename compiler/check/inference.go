@@ -157,6 +157,21 @@ func (c *Checker) content(cell *types.Cell) types.Type {
 	return cell.Content
 }
 
+// settle replaces all the cells in a type by what they hold so far.
+func (c *Checker) settle(t types.Type) types.Type {
+	var seen []*types.Cell
+	var read func(leaf types.Type) bool
+	read = func(leaf types.Type) bool {
+		if cell, ok := leaf.(*types.Cell); ok && !slices.Contains(seen, cell) {
+			seen = append(seen, cell)
+			types.Contains(c.content(cell), read)
+		}
+		return false
+	}
+	types.Contains(t, read)
+	return types.Settle(t)
+}
+
 // surface replaces the cells and alias references at the top of a type by what they stand for.
 func (c *Checker) surface(t types.Type) types.Type {
 	switch t := t.(type) {
@@ -263,6 +278,9 @@ func (c *Checker) specialise(fn *function, args []types.Type) *frame {
 	if !slices.ContainsFunc(args, func(t types.Type) bool { return t != nil && t != types.Pending }) || slices.ContainsFunc(args, isTooDeep) {
 		return fn.main
 	}
+	if slices.ContainsFunc(args, func(t types.Type) bool { return types.Contains(t, isSymbolic) && sizeOf(t, 2) > maxOperationSize/2 }) {
+		return fn.main
+	}
 	live := 0
 	for _, f := range fn.specialised {
 		if types.EqualAll(f.args, args) {
@@ -283,8 +301,18 @@ func (c *Checker) specialise(fn *function, args []types.Type) *frame {
 
 // inferCall checks a function's body for the argument types of a call, and returns its result.
 func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) types.Type {
+	for active := c.frame; c.symbolic && active != nil; active = active.calledFrom {
+		if active.function == fn && fn.def.Returns == nil {
+			return types.Pending // a recursion adds no constraints
+		} else if active.function == fn {
+			return nil
+		}
+	}
 	f := c.specialise(fn, args)
 	fn.called = true
+	if c.symbolic && f != fn.main && f.calledFrom == nil {
+		f.calledFrom = c.frame
+	}
 	if f != fn.main {
 		if c.symbolic && c.reporting && slices.ContainsFunc(args, func(t types.Type) bool { return types.Contains(t, isSymbolic) }) {
 			c.frame.callees = append(c.frame.callees, f)
@@ -352,8 +380,12 @@ func (f *frame) describe() string {
 func (c *Checker) resultOf(f *frame) types.Type {
 	c.prepare(f)
 	if t := c.known(&f.result); t != nil {
-		if f.result.state == active {
-			c.trace("  %s: deferred, since it calls itself; so far %s", f.describe(), t)
+		if f.result.state == active && c.isTraced(f) && !types.Equal(f.traced, t) {
+			if f.traced = t; t == types.Never {
+				c.trace("  %s: deferred, since its result depends on itself", f.describe())
+			} else {
+				c.trace("  %s: tried again with %s, which the other paths return", f.describe(), t)
+			}
 		}
 		return t
 	}
@@ -364,10 +396,15 @@ func (c *Checker) resultOf(f *frame) types.Type {
 		}
 		return c.wrapResult(f.function.def, c.returnedType())
 	})
-	if c.config.Trace != nil && f.result.state == final && f.module.inTarget {
+	if c.isTraced(f) && f.result.state == final {
 		c.trace("  %s: resolved to %s", f.describe(), t)
 	}
 	return t
+}
+
+// isTraced leaves out the frames that stand for no call.
+func (c *Checker) isTraced(f *frame) bool {
+	return c.config.Trace != nil && f.module.inTarget && (f.args != nil || !slices.Contains(c.signatureOf(f.function).inside, nil))
 }
 
 // returnedType joins what the current frame returns, and makes a generator of it if it yields.

@@ -223,7 +223,7 @@ func (c *Checker) operateOnce(at syntax.Node, op syntax.Operator, left types.Typ
 		}
 		return c.attempt(method, &call{node: at, args: []argument{right}})
 	}
-	if inPlace {
+	if inPlace && op < syntax.Lt {
 		if result := forward(methods[2]); result != nil {
 			return result
 		}

@@ -331,7 +331,7 @@ func appendDerivedNames(names []string, derive func(string) *types.Member) []str
 func (k *class) derivedMember(name string) *types.Member {
 	c := k.checker
 	switch {
-	case name[0] != '_' || k.IsLoading() || !slices.Contains(derivedNames, name):
+	case k.IsLoading() || !slices.Contains(derivedNames, name):
 		return nil
 	case k.declaresNamedTuple():
 		return c.namedTupleMember(k.Class, name)

@@ -136,6 +136,10 @@ func sizeOf(t types.Type, depth int) int {
 		parts = t.Args
 	case *types.Tuple:
 		parts = t.Elems
+	case *types.Operation:
+		parts = t.Operands
+	case *types.Callable:
+		return max(1, sizeOf(t.Result, depth+1))
 	case *types.Repeat:
 		return sizeOf(t.Elem, depth)
 	case *types.Union:

@@ -29,7 +29,6 @@ const (
 	BadArguments     Code = "E1305" // the arguments do not bind to the parameters
 	UnknownSignature Code = "E1306" // the callee's signature is unknown
 	OutOfWidth       Code = "E1401" // a value is certain to fall outside its fixed width
-	WidthNeedsGuard  Code = "E1402" // a fixed width needs a run-time test that is not allowed
 )
 
 // Misuse of the typing specification.
@@ -57,14 +56,11 @@ const (
 
 // Directives and ownership.
 const (
-	ImpureFunction   Code = "E1601" // a pure function has an effect
-	UnknownEffect    Code = "E1602" // a pure function calls something of unknown effects
-	BorrowReturned   Code = "E1611" // a borrowed parameter is returned
-	BorrowStored     Code = "E1612" // a borrowed parameter outlives the call
-	BorrowWritten    Code = "E1613" // a read-only borrow is written to
-	BadParallelLoop  Code = "E1650" // a parallel loop is misused
-	ParallelRequired Code = "E1701" // parallel(require=True) cannot be met
-	NativeRequired   Code = "E1702" // native(require=True) cannot be met
+	ImpureFunction Code = "E1601" // a pure function has an effect
+	UnknownEffect  Code = "E1602" // a pure function calls something of unknown effects
+	BorrowReturned Code = "E1611" // a borrowed parameter is returned
+	BorrowStored   Code = "E1612" // a borrowed parameter outlives the call
+	BorrowWritten  Code = "E1613" // a read-only borrow is written to
 )
 
 // Unsupported is valid Python that the back end or the library does not have yet.
@@ -72,8 +68,7 @@ const Unsupported Code = "E1801"
 
 // Warnings.
 const (
-	RevealedType   Code = "W2001" // the answer to reveal_type
-	WithheldErrors Code = "W2006" // counts the errors that only repeat an unresolved type
-	LeftToRunTime  Code = "W2010" // without strict mode: an error that is left to run time
-	PossibleNone   Code = "W2011" // without strict mode: a value that may be None
+	RevealedType  Code = "W2001" // the answer to reveal_type
+	LeftToRunTime Code = "W2010" // without strict mode: an error that is left to run time
+	PossibleNone  Code = "W2011" // without strict mode: a value that may be None
 )

@@ -28,6 +28,10 @@ type Options struct {
 	// MissingModuleHelp, if set, says how to make a module importable.
 	MissingModuleHelp func(module string) string
 
+	// Trace, if set, is given a line for each step of inference.
+	Trace        func(line string)
+	wantInferred bool
+
 	// The rest concerns CheckProgram alone.
 	DiagnosticsOnly bool   // leave Result.Modules empty, so that trees can be dropped early
 	TypesOnly       bool   // apply the typing specification alone

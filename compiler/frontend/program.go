@@ -47,8 +47,14 @@ func CheckProgram(paths []string, options Options) (*Result, error) {
 	}
 
 	result := &Result{}
-	for _, s := range inParallel(order, func(roots [2]string) *Result { return environment.check(groups[roots], options) }) {
-		result.Diagnostics, result.Modules = append(result.Diagnostics, s.Diagnostics...), s.Modules
+	for _, part := range inParallel(order, func(roots [2]string) *Result {
+		s := environment.check(groups[roots], options)
+		if options.DiagnosticsOnly {
+			return &Result{Diagnostics: s.diagnostics}
+		}
+		return &Result{Diagnostics: s.diagnostics, Modules: s.checkedModules()}
+	}) {
+		result.Diagnostics, result.Modules = append(result.Diagnostics, part.Diagnostics...), part.Modules
 	}
 	if result.Diagnostics = sorted(result.Diagnostics); result.HasErrors() {
 		result.Modules = nil
@@ -122,7 +128,7 @@ func (e entry) locate(root *folder) (location, string) {
 }
 
 // check checks entries that share their roots.
-func (env *environment) check(entries []entry, options Options) *Result {
+func (env *environment) check(entries []entry, options Options) *session {
 	s := newSession(env.library, options)
 	s.installed = env.installed
 	for _, root := range slices.Compact(slices.Clone(entries[0].roots[:])) {
@@ -160,11 +166,7 @@ func (env *environment) check(entries []entry, options Options) *Result {
 	for _, target := range targets {
 		s.diagnostics = append(s.diagnostics, s.checker.CheckTarget(target)...)
 	}
-	result := &Result{Diagnostics: s.diagnostics}
-	if !options.DiagnosticsOnly {
-		result.Modules = s.checkedModules()
-	}
-	return result
+	return s
 }
 
 // addImported adds the user's modules that the session's own import, and returns who imports whom.

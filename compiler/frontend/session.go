@@ -39,6 +39,7 @@ func newSession(library *folder, options Options) *session {
 	s.checker = check.New(check.Config{
 		Import: s.resolve, MissingModuleHelp: options.MissingModuleHelp, TypesOnly: options.TypesOnly,
 		NoStrict: options.NoStrict, DenyBoundaries: options.DenyBoundaries, WantFacts: !options.DiagnosticsOnly,
+		WantInferred: options.wantInferred, Trace: options.Trace,
 	})
 	return s
 }

@@ -280,7 +280,7 @@ func TestStub(t *testing.T) {
 	}
 	for _, want := range []string{
 		"class Stack[V]:", "    count: int", "LIMIT: Final[Literal[3]]", "def same[T: Shape](shape: T) -> T: ...",
-		"def first_plus(items, extra) -> items[Literal[0]] + extra: ...",
+		"def first_plus(items, extra) -> items[0] + extra: ...",
 	} {
 		if !slices.Contains(strings.Split(decoded.Stub(), "\n"), want) {
 			t.Errorf("no line %q in:\n%s", want, decoded.Stub())

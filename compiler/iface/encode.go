@@ -16,6 +16,7 @@ type encoder struct {
 	declarations map[string]*node
 	waiting      []func()
 	variables    []*types.TypeVar // those in scope
+	nesting      int              // of signatures
 }
 
 // Encode returns the interface of a target's modules, with their underscore names if private is set.
@@ -254,6 +255,8 @@ func (e *encoder) function(t types.Type) *node {
 
 func (e *encoder) signature(t *types.Callable) *node {
 	defer func(outer int) { e.variables = e.variables[:outer] }(len(e.variables))
+	e.nesting++
+	defer func() { e.nesting-- }()
 	declared, result, def := e.declare(t.TypeParams), t.Result, absent
 	params := each(t.Params, func(p types.Param) *node {
 		flags := pack(uint8(p.Kind), uint8(p.Ownership), bits(p.HasDefault, p.Unpacked, p.Inferred))
@@ -261,7 +264,8 @@ func (e *encoder) signature(t *types.Callable) *node {
 	})
 	if t.Def != nil {
 		constraints := t.Def.Constraints
-		if body, ok := t.Def.Origin.(types.Body); ok {
+		// A function may mention itself, so only a member's own signature is generalised.
+		if body, ok := t.Def.Origin.(types.Body); ok && e.nesting == 1 {
 			var inferred types.Type
 			if inferred, constraints = body.Generalize(); inferred != nil {
 				result = inferred

@@ -101,7 +101,7 @@ func formatUnion(t *Union) string {
 		case *Callable:
 			parts = append(parts, "("+format(member)+")")
 		default:
-			if member != None {
+			if member != None && (member != Pending || !HasMember(t, Unknown)) {
 				parts = append(parts, format(member))
 			}
 		}
@@ -223,7 +223,8 @@ func formatParam(param *Param) string {
 
 func formatOperation(t *Operation) string {
 	first := format(t.Operands[0])
-	if inner, ok := t.Operands[0].(*Operation); ok && inner.Kind <= UnaryOperation {
+	_, isUnion := t.Operands[0].(*Union)
+	if inner, ok := t.Operands[0].(*Operation); isUnion || ok && inner.Kind <= UnaryOperation {
 		first = "(" + first + ")"
 	}
 	switch t.Kind {
@@ -236,6 +237,9 @@ func formatOperation(t *Operation) string {
 	case CallOperation:
 		return first + "(" + formatAll(t.Operands[1:], ", ") + ")"
 	case IndexOperation:
+		if constant, ok := t.Operands[1].(*Literal); ok {
+			return first + "[" + FormatValue(constant) + "]"
+		}
 		return first + "[" + format(t.Operands[1]) + "]"
 	case IterateOperation:
 		return "next(iter(" + first + "))"
