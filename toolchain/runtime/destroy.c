@@ -44,7 +44,7 @@ bool ppy_finalise(ppy_value object) {
   if (side->finalised) return false;
   side->finalised = true;
   ppy_value pending = ppy_catch();
-  ppy_value result = cls->slots[PPY_SLOT_del] ? ppy_call_slot1(cls->slots[PPY_SLOT_del], object) : PPY_SUPPORT("close", object);
+  ppy_value result = cls->slots[PPY_SLOT_del] ? ppy_call_slot1(cls->slots[PPY_SLOT_del], object) : PPY_SUPPORT("close_dropped", object);
   if (!result) {
     ppy_value error = ppy_catch();
     result = PPY_SUPPORT("report_ignored", object, error);

@@ -70,6 +70,13 @@ ppy_value ppy_raise_with(uint32_t class_id, ppy_value argument) {
 
 static ppy_value from_c_string(const char *text) { return ppy_str_from_utf8(text, strlen(text)); }
 
+static ppy_value message_name(ppy_value v) {
+  const ppy_class *cls = ppy_class_of(v);
+  if (cls->id == PPY_CLASS_function && PPY_AS(ppy_function, v)->code->flags & PPY_CODE_BUILTIN) return ppy_retain(PPY_STR("builtin_function_or_method"));
+  bool is_plain = (cls->flags & (PPY_LIBRARY_CLASS | PPY_BUILTIN_CLASS)) != PPY_LIBRARY_CLASS;
+  return is_plain ? ppy_retain(cls->name) : PPY_SUPPORT("message_name", (ppy_value)cls);
+}
+
 static ppy_value format_piece(char directive, va_list *arguments) {
   switch (directive) {
     case 's': return from_c_string(va_arg(*arguments, const char *));
@@ -80,7 +87,7 @@ static ppy_value format_piece(char directive, va_list *arguments) {
     }
     case 'S': return ppy_to_str(va_arg(*arguments, ppy_value));
     case 'R': return ppy_repr(va_arg(*arguments, ppy_value));
-    case 'T': return ppy_retain(ppy_class_of(va_arg(*arguments, ppy_value))->name);
+    case 'T': return message_name(va_arg(*arguments, ppy_value));
     default: return ppy_str_from_utf8(&directive, 1);
   }
 }
