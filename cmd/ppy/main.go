@@ -24,5 +24,6 @@ func run() int {
 	}
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.AddCommand(checkCommand(), inferCommand(), explainCommand(), buildCommand(), runCommand(), fixDepsCommand(), ifaceCommand(), actionCommand())
+	root.AddCommand(convertCommand(), migrateCommand())
 	return driver.ExitStatus(os.Stderr, driver.Guard(root.Execute))
 }

@@ -8,6 +8,7 @@ import (
 
 	"rules_ppy/compiler/check"
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/source"
 	"rules_ppy/compiler/types"
 )
 
@@ -24,7 +25,27 @@ func Infer(path string, options Options) (*Inference, error) {
 	} else if info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder, and a file is needed", path)
 	}
-	options.DiagnosticsOnly, options.wantInferred = true, true
+	options.wantInferred = true
+	s, err := checkFile(path, nil, options)
+	if err != nil {
+		return nil, err
+	}
+	modules := s.ownModules()
+	at := slices.IndexFunc(modules, func(m *check.Module) bool { return m.File.Path == path })
+	return &Inference{modules[at], sorted(s.diagnostics)}, nil
+}
+
+// CheckEdited checks, in strict mode, a file whose text is not the one on disk.
+func CheckEdited(file *source.File) ([]diag.Diagnostic, error) {
+	s, err := checkFile(file.Path, file, Options{})
+	if err != nil {
+		return nil, err
+	}
+	return sorted(s.diagnostics), nil
+}
+
+func checkFile(path string, edited *source.File, options Options) (*session, error) {
+	options.DiagnosticsOnly = true
 	env, err := newEnvironment(options)
 	if err != nil {
 		return nil, err
@@ -33,10 +54,8 @@ func Infer(path string, options Options) (*Inference, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := env.check(entries, options)
-	modules := s.ownModules()
-	at := slices.IndexFunc(modules, func(m *check.Module) bool { return m.File.Path == path })
-	return &Inference{modules[at], sorted(s.diagnostics)}, nil
+	entries[0].edited = edited
+	return env.check(entries, options), nil
 }
 
 // String lists each function with what it needs of its arguments, its uses, and alternatives.

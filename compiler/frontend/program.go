@@ -18,6 +18,7 @@ type entry struct {
 	path             string
 	roots            [2]string // where its imports resolve; its module is named from the first
 	isMain, inFolder bool
+	edited           *source.File // stands in for what is on disk, if set
 }
 
 // CheckProgram checks the files, or all files in the folders, that paths name, and the modules
@@ -142,6 +143,9 @@ func (env *environment) check(entries []entry, options Options) *session {
 		at, name := e.locate(s.search[0])
 		if s.inLibrary(name) && !strings.Contains(name, ".") && !at.isPackage {
 			name = "__main__"
+		}
+		if e.edited != nil {
+			return parse(Source{name, at.isPackage, e.edited}, false, env.platform)
 		}
 		return at.read(name, e.path)
 	}) {
