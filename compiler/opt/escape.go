@@ -62,8 +62,13 @@ func (p *Program) sinkAllocations(f *ir.Func) bool {
 	if len(plans) == 0 {
 		return false
 	}
-	for _, plan := range plans {
-		plan.apply(f)
+	// Applying a plan splits edges, which the other plans know as they were.
+	edges := make([][][2]*ir.Block, len(plans))
+	for i, plan := range plans {
+		edges[i] = plan.edges()
+	}
+	for i, plan := range plans {
+		plan.apply(f, edges[i])
 	}
 	f.PromoteSlots()
 	return true
@@ -164,12 +169,11 @@ func (plan *virtual) materialise(b *ir.Builder) {
 	b.Store(plan.self, b.Place(made))
 }
 
-func (plan *virtual) apply(f *ir.Func) {
+func (plan *virtual) apply(f *ir.Func, edges [][2]*ir.Block) {
 	plan.self = f.NewSlot()
 	for range plan.object.Args {
 		plan.fields = append(plan.fields, f.NewSlot())
 	}
-	edges := plan.edges()
 	blocks := []*ir.Block{plan.object.Block}
 	for _, u := range plan.uses {
 		if !slices.Contains(blocks, u.block) {
