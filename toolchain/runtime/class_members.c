@@ -79,7 +79,10 @@ static void apply_own_slots(ppy_class *cls, const ppy_class *owner) {
     cls->slots[slot] = is_default_slot(owner, slot) ? PPY_NULL : member;
     has_step |= slot == PPY_SLOT_step;
     if (slot == PPY_SLOT_next && !has_step) cls->slots[PPY_SLOT_step] = PPY_NULL;
-    if (slot == PPY_SLOT_hash) cls->native_hash = is_native && member != PPY_NONE && cls->layout->hash && owner->id != PPY_CLASS_method;
+    if (slot == PPY_SLOT_hash) {
+      bool has_own_hash = owner->id == PPY_CLASS_method || owner->id == PPY_CLASS_NoneType;
+      cls->native_hash = is_native && member != PPY_NONE && cls->layout->hash && !has_own_hash;
+    }
     if (slot >= PPY_SLOT_lt && slot <= PPY_SLOT_ge && owner->id != PPY_CLASS_object) {
       cls->identity_compare = false;
       cls->native_compare &= is_native;
