@@ -74,6 +74,8 @@ static void run(void) {
   ppy_value error = ppy_catch();
   int64_t status = error ? status_from(PPY_SUPPORT("report", error)) : 0;
   ppy_release_nullable(error);
+  // Exit callbacks need their files still open, and a finaliser may register one more.
+  status = status_from(PPY_SUPPORT("finish", ppy_small(status)));
   finalise_survivors();
   status = status_from(PPY_SUPPORT("finish", ppy_small(status)));
 #ifdef PPY_CHECKED
