@@ -348,7 +348,7 @@ var (
 	IsDerived = computes("is_derived", RawBool)
 
 	BoxBool    = computes("bool", Word).giving("bool")
-	BoxInt     = computes("small", Word).giving("small")
+	BoxInt     = computes("small", Word).giving("small") // an Int above zero bounds a number that is not negative
 	BoxFloat   = define(Op{Name: "float", Result: Word, Effect: Allocates, Class: "float"})
 	UnboxInt   = computes("small_value", RawInt)
 	UnboxFloat = computes("float_value", RawFloat)
@@ -384,5 +384,29 @@ func init() {
 	}
 	for _, method := range []string{"add", "sub", "mul", "truediv", "floordiv", "mod"} {
 		computes("raw_"+method, RawFloat)
+	}
+}
+
+// Arithmetic beyond 63 bits. A machine word here is unsigned.
+var (
+	LowBits  = computes("int_low_bits", RawInt) // of any exact int
+	FitsWord = computes("fits_word", RawBool)   // is an exact int from 0 to 2**64-1
+	BoxWord  = define(Op{Name: "box_word", Result: Word, Effect: Allocates, Class: "int"})
+	// MultiplyModulo(a, b, c, m) is (a*b + c) % m, for exact ints and a small m above zero.
+	MultiplyModulo = computes("multiply_modulo", Word).giving("small")
+)
+
+// ExactOperator returns an operator on exact ints of any size that cannot fail, or nil.
+func ExactOperator(method string) *Op { return opsByName["exact_"+method] }
+
+// WordOperator returns an operator on machine words, which wraps.
+func WordOperator(method string) *Op { return opsByName["word_"+method] }
+
+func init() {
+	for _, method := range []string{"add", "sub", "mul", "lshift", "xor", "or"} {
+		define(Op{Name: "exact_" + method, Result: Word, Effect: Allocates, Class: "int", Method: method})
+	}
+	for _, method := range []string{"add", "sub", "mul", "lshift", "rshift", "xor", "or", "and", "mod"} {
+		computes("word_"+method, RawInt)
 	}
 }

@@ -68,6 +68,9 @@ func (x *expansion) invoke(target *function, keywords []*ir.Constant, args ...*i
 
 func (x *expansion) enter(f *ir.Func, object *ir.Value, keywords []*ir.Constant, args []*ir.Value) *ir.Value {
 	b, positional := bind(f, len(args), keywords), len(args)-len(keywords)
+	if callee := x.functions[f.Symbol]; !callee.module.Library && !x.v.Plain {
+		x.prepare(callee) // for what it returns
+	}
 	params := []*ir.Value{object}
 	for i, source := range b.sources {
 		switch {

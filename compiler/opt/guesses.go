@@ -57,9 +57,9 @@ func (a *analysis) isLikelyEdge(b *ir.Block, i int) bool {
 }
 
 func (a *analysis) likelyResult(v *ir.Value) valueType {
-	proven := a.proven[v.ID]
+	proven := a.typeAt(v, v.Block)
 	switch {
-	case v.Op == ir.Phi:
+	case v.Op == ir.Phi && a.isOld(v):
 		var t valueType
 		for i, pred := range v.Block.Preds {
 			if index := len(pred.Succs) - 1; a.reached[pred.ID] {
@@ -72,14 +72,14 @@ func (a *analysis) likelyResult(v *ir.Value) valueType {
 			}
 		}
 		return t
-	case proven.only(kInt) && proven.kinds&kSmall != 0:
+	case v.Op == ir.CallDirect && a.functions[v.Name].likelyResult.isPrecise():
+		return a.functions[v.Name].likelyResult
+	case proven.only(kInt) && proven.kinds&kSmall != 0 && v.Op != ir.BoxWord:
 		return valueType{kinds: kSmall}
-	case v.Op.Method != "" && v.Op.Fails && v.Fallbacks == 0:
+	case v.Op.Method != "" && v.Op.Fails && v.Fallbacks == 0 && a.isOld(v):
 		if result := numericResult(v.Op.Method, a.likelyArg(v, 0, v.Block), a.likelyArg(v, 1, v.Block)); result != 0 {
 			return valueType{kinds: result}
 		}
-	case v.Op == ir.CallDirect && a.functions[v.Name].likelyResult.isPrecise() && !proven.isPrecise():
-		return a.functions[v.Name].likelyResult
 	}
 	return proven
 }
@@ -101,7 +101,10 @@ func (a *analysis) likelyAt(v *ir.Value, b *ir.Block) valueType {
 		if t, known := a.expanded[v]; known {
 			return a.orHint(t, v.Hint)
 		}
-		return a.orHint(a.resultType(v), v.Hint)
+		if v.Op == ir.Const {
+			return a.resultType(v)
+		}
+		return a.orHint(a.likelyResult(v), v.Hint)
 	}
 	if t := a.refined(a.orHint(a.likely[v.ID], v.Hint), v, b); t.kinds != 0 || !a.reached[v.Block.ID] {
 		return t

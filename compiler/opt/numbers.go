@@ -56,6 +56,9 @@ func (x *expansion) asSmall(v *ir.Value, how numeric) *ir.Value {
 		x.guardNative(v, "bool")
 		return x.Emit(ir.BoolToInt, v)
 	}
+	if x.likely != nil && x.likelyAt(v, x.home).without(kDone).kinds == kInt {
+		x.expect = ir.Either // it is a machine word as often as not
+	}
 	x.guardSmall(v)
 	return v
 }
@@ -100,7 +103,7 @@ func (x *expansion) smallTest(left *ir.Value, c ir.Comparison, right *ir.Value) 
 func (x *expansion) smallOperation(method string, left, right *ir.Value) *ir.Value {
 	operator, fits := ir.SmallOperator(method)
 	if fits != nil {
-		x.Require(x.Emit(fits, left, right), x.slowPath(), ir.ExpectTrue)
+		x.guard(x.Emit(fits, left, right))
 	}
 	return x.Emit(operator, left, right)
 }

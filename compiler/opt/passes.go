@@ -87,6 +87,7 @@ func (p *Program) prepare(fn *function) *ir.Func {
 		if isReflective := f.Name == "__annotate__" || f.Name == "<type>"; isReflective || fn.runsOnce || f.Size() > maxSpecialisedValues {
 			markPlain(f, !isReflective)
 		}
+		p.markModular(f)
 		pipeline{p, f}.settle(false)
 		fn.preparing, fn.prepared = false, f
 		p.summarise(fn)
@@ -125,7 +126,7 @@ func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	if run.step(step{"version", (*Program).version}) {
 		run.settle(guesses)
 	}
-	run.step(step{"unbox phis", (*Program).unboxFloatPhis})
+	run.step(step{"unbox phis", (*Program).unboxPhis})
 	run.pass("box at uses", boxAtUses)
 	run.step(step{"remove redundancy", (*Program).removeRedundancy})
 	markWarm(run.f)

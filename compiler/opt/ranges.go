@@ -59,11 +59,15 @@ func (a *analysis) ownBound(v *ir.Value, b *ir.Block, depth int) interval {
 		return interval{0, ir.SmallMax}
 	case isLength(v):
 		return interval{0, maxLength}
+	case v.Op == ir.BoxInt && v.Int > 0:
+		return interval{0, v.Int}
+	case v.Op == ir.MultiplyModulo:
+		return interval{0, max(a.bound(v.Args[3], b, depth).high-1, 0)}
 	case v.Op == ir.BoolToInt:
 		return interval{0, 1}
 	case v.Op == ir.Phi:
 		return a.counterBound(v, depth)
-	case v.Op.Method == "" || v.Op.Fails:
+	case v.Op.Method == "" || v.Op.Class != "small":
 		return allSmall
 	}
 	result, _ := operate(v.Op.Method, a.bound(v.Args[0], b, depth), a.bound(v.Args[1], b, depth))

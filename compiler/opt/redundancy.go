@@ -101,7 +101,7 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 			switch state = state.after(v); {
 			case len(v.Args) > len(key.args) || v.Op == ir.UnboxInt:
 				continue
-			case v.Op.Effect == ir.Computes || v.Op == ir.BoxFloat || v.Op == ir.LoadStable && v.Int == 1:
+			case v.Op.Effect == ir.Computes || v.Op == ir.BoxFloat || v.Op == ir.BoxWord || v.Op == ir.LoadStable && v.Int == 1:
 				key = keyOf(v.Op, v, v.Args, 0)
 			case p.runsAtRelease || p.open && v.Rep == ir.Word:
 				continue

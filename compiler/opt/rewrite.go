@@ -88,7 +88,7 @@ func (r *rewriter) specialise(v *ir.Value) bool {
 		return false
 	}
 	if v.Op.Method != "" {
-		return r.arithmetic(v) || r.binaryMethod(v)
+		return r.modular(v) || r.arithmetic(v) || r.binaryMethod(v)
 	}
 	if rule := rules[v.Op]; rule != nil {
 		return rule(r, v)

@@ -56,7 +56,7 @@ func (r *rewriter) simplify(v *ir.Value) bool {
 	case ir.MatchName:
 		return r.matchName(v)
 	}
-	return r.simplifyConversion(v) || r.simplifyArithmetic(v)
+	return r.simplifyConversion(v) || r.simplifyModular(v) || r.simplifyArithmetic(v)
 }
 
 func (p *Program) constantClass(v *ir.Value) *class {
@@ -183,7 +183,7 @@ func (r *rewriter) simplifyArithmetic(v *ir.Value) bool {
 		return r.alwaysFits(v) && r.fold(v, ir.RawTruth(true))
 	case v.Args[0].Op == ir.Const && v.Args[1].Op == ir.Const:
 		folded := ir.FoldBinary(v.Op.Method, v.Args[0].Const, v.Args[1].Const)
-		return folded != nil && (v.Op.Fails || folded.Kind == ir.SmallConst) && r.fold(v, folded)
+		return folded != nil && (v.Op.Class != "small" || folded.Kind == ir.SmallConst) && r.fold(v, folded)
 	}
 	return false
 }

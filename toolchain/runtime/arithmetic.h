@@ -46,6 +46,34 @@ __attribute__((const)) ppy_value ppy_small_pow(ppy_value a, ppy_value b);
 #define PPY_SIGN_MASK(a) ((uint64_t)((int64_t)(a) >> 63))
 #define PPY_FLOOR_QUOTIENT(a, b) (PPY_SIGN_MASK(a) ^ (((a) ^ PPY_SIGN_MASK(a)) >> 1) / ((b) >> 1))
 
+// On exact ints of any size. They stand where nothing can raise, so running out of memory is fatal.
+#define X(name) ppy_value ppy_exact_##name(ppy_value a, ppy_value b);
+#define PPY_EXACT_OPERATORS X(add) X(sub) X(mul) X(lshift) X(xor) X(or)
+PPY_EXACT_OPERATORS
+#undef X
+
+ppy_value ppy_multiply_modulo_slowly(ppy_value a, ppy_value b, ppy_value c, ppy_value modulus);
+PPY_INLINE ppy_value ppy_multiply_modulo(ppy_value a, ppy_value b, ppy_value c, ppy_value modulus) {
+  uint64_t total;
+  if (PPY_UNLIKELY(!ppy_is_small(a & b & c) || (int64_t)(a | b | c) < 0 || __builtin_mul_overflow(a >> 1, b >> 1, &total) ||
+                   __builtin_add_overflow(total, c >> 1, &total))) {
+    return ppy_multiply_modulo_slowly(a, b, c, modulus);
+  }
+  return PPY_SMALL(total % (modulus >> 1));
+}
+
+#define ppy_fits_word(v) (ppy_is_small(v) ? (int64_t)(v) > 0 : ppy_is_exactly(v, PPY_CLASS_int) && PPY_AS(ppy_bigint, v)->size == 1)
+#define ppy_box_word(a) ((uint64_t)(a) <= PPY_SMALL_MAX ? PPY_SMALL(a) : ppy_int_from_u64(a))
+#define ppy_word_add(a, b) ((uint64_t)(a) + (b))
+#define ppy_word_sub(a, b) ((uint64_t)(a) - (b))
+#define ppy_word_mul(a, b) ((uint64_t)(a) * (b))
+#define ppy_word_lshift(a, b) ((uint64_t)(a) << (b))
+#define ppy_word_rshift(a, b) ((uint64_t)(a) >> (b))
+#define ppy_word_xor(a, b) ((a) ^ (b))
+#define ppy_word_or(a, b) ((a) | (b))
+#define ppy_word_and(a, b) ((a) & (b))
+#define ppy_word_mod(a, b) ((uint64_t)(a) % (b))
+
 #define ppy_raw_add(a, b) ((a) + (b))
 #define ppy_raw_sub(a, b) ((a) - (b))
 #define ppy_raw_mul(a, b) ((a) * (b))

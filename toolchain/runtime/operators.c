@@ -125,6 +125,27 @@ ppy_value ppy_small_pow(ppy_value a, ppy_value b) {
   return ppy_fits_small(result) ? ppy_small(result) : PPY_NULL;
 }
 
+#define X(name)                                            \
+  ppy_value ppy_exact_##name(ppy_value a, ppy_value b) {   \
+    ppy_value result = apply_##name(a, b, false);          \
+    if (!result) ppy_fatal("MemoryError");                 \
+    return result;                                         \
+  }
+PPY_EXACT_OPERATORS
+#undef X
+
+ppy_value ppy_multiply_modulo_slowly(ppy_value a, ppy_value b, ppy_value c, ppy_value modulus) {
+  if (ppy_is_small(a & b & c)) {
+    int64_t m = ppy_small_value(modulus), rest = ((__int128)ppy_small_value(a) * ppy_small_value(b) + ppy_small_value(c)) % m;
+    return ppy_small(rest < 0 ? rest + m : rest);
+  }
+  ppy_value product = ppy_exact_mul(a, b), total = ppy_exact_add(product, c), rest = ppy_int_mod(total, modulus);
+  if (!rest) ppy_fatal("MemoryError");
+  ppy_release(product);
+  ppy_release(total);
+  return rest;
+}
+
 static ppy_value unary(ppy_value v, int slot, const char *symbol) {
   ppy_value method = ppy_class_of(v)->slots[slot];
   return method ? ppy_call_slot1(method, v) : ppy_raise(PPY_CLASS_TypeError, "bad operand type for unary %s: '%T'", symbol, v);
