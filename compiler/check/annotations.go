@@ -229,9 +229,10 @@ func (c *Checker) typeExpr(e syntax.Expr) types.Type {
 	t := c.anyTypeExpr(e)
 	switch t := t.(type) {
 	case *types.TypeVar:
-		if t.Kind == types.TupleVar {
+		switch t.Kind {
+		case types.TupleVar:
 			return c.invalidType(e, "`%s` is a TypeVarTuple, and must be unpacked", t.Name)
-		} else if t.Kind == types.ParamSpecVar {
+		case types.ParamSpecVar:
 			return c.invalidType(e, "`%s` is a ParamSpec, and cannot stand here", t.Name)
 		}
 	case *types.SpecPart:

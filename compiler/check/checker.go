@@ -8,6 +8,7 @@
 package check
 
 import (
+	"rules_ppy/compiler/binding"
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/scope"
@@ -56,6 +57,7 @@ type context struct {
 	module *Module
 	frame  *frame
 	scope  *scope.Scope
+	gate   binding.Gate // of the step that is being reported on
 
 	reporting bool // mistakes, types and writes to cells count
 	declaring bool // what is worked out is kept, so its mistakes are found only once

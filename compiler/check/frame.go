@@ -118,10 +118,10 @@ func (c *Checker) run(key binding.Key) types.Type {
 		return c.from(key)
 	}
 	b := &c.frame.graph.Bindings[key]
-	outerScope := c.scope
-	c.scope = b.Scope
+	outerScope, outerGate := c.scope, c.gate
+	c.scope, c.gate = b.Scope, b.Gate
 	answer := c.compute(key, b)
-	c.scope = outerScope
+	c.scope, c.gate = outerScope, outerGate
 	c.frame.answers[key] = slot{answer: answer, state: final}
 	return answer
 }
@@ -159,7 +159,9 @@ func (c *Checker) checkFrame(f *frame) {
 		c.drainQueue()
 	}
 	for _, inner := range slices.Clone(c.defined[firstInner:]) {
-		inner.main.caller = f.caller
+		if inner.main.caller = f.caller; inner.unchecked {
+			inner.main.caller = &callSite{} // it is run only for its facts
+		}
 		c.checkFrame(inner.main)
 	}
 	c.defined = c.defined[:firstInner]

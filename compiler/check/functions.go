@@ -290,7 +290,9 @@ func (c *Checker) functionStep(key binding.Key, b *binding.Binding) types.Type {
 	def := b.Node.(*syntax.FunctionDef)
 	fn := c.functionOf(c.frame, def, b.Scope)
 	t := c.decorate(fn)
-	if c.reporting && !fn.unchecked {
+	if c.reporting && fn.unchecked && c.infers() {
+		c.defined = append(c.defined, fn)
+	} else if c.reporting && !fn.unchecked {
 		c.checkFunction(fn)
 		c.defined = append(c.defined, fn)
 		if c.frame.caller == nil && c.infers() {

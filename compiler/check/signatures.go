@@ -279,6 +279,10 @@ func (c *Checker) bind(t, receiver types.Type) types.Type {
 func (c *Checker) bindSignature(signature *types.Callable, receiver types.Type) *types.Callable {
 	bound := *signature
 	bound.Receiver = receiver
+	if len(signature.Params) == 0 && signature.Rest == nil && sourceOf(signature) != nil {
+		bound.Params = []types.Param{{Name: "self", Type: types.Never}} // the def has left it out, so no call can work
+		return &bound
+	}
 	if len(signature.Params) == 0 || !signature.Params[0].IsPositional() {
 		return &bound
 	}

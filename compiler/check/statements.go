@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"rules_ppy/compiler/binding"
@@ -143,8 +144,7 @@ func (c *Checker) assignName(key binding.Key, name *syntax.Name, at syntax.Node,
 	}
 	f := c.frameOf(symbol.Scope)
 	declared := c.declaredTarget(symbol)
-	declaration := c.variableOf(f, symbol).declaration
-	declares := f == c.frame && declaration != 0 && contains(f.graph.Bindings[declaration].Node.Range(), name)
+	declares := f == c.frame && c.variableOf(f, symbol).declaration != 0 && isDeclaredAt(symbol, name)
 	if c.reporting {
 		c.checkRebinding(key, name, symbol, declared, declares)
 	}
@@ -165,6 +165,16 @@ func (c *Checker) assignName(key binding.Key, name *syntax.Name, at syntax.Node,
 		}
 	}
 	return c.narrowOnAssignment(declared.Type, value, declares)
+}
+
+// isDeclaredAt reports whether a name is the target of an annotated assignment.
+func isDeclaredAt(symbol *scope.Symbol, name *syntax.Name) bool {
+	at, _ := slices.BinarySearchFunc(symbol.Bindings, name.Start, func(node syntax.Node, start int32) int { return cmp.Compare(node.Range().Start, start) })
+	if at == len(symbol.Bindings) {
+		return false
+	}
+	declaration, ok := symbol.Bindings[at].(*syntax.AnnAssign)
+	return ok && declaration.Target == syntax.Expr(name)
 }
 
 // narrowOnAssignment returns the type of a declared variable that has just been given a value.

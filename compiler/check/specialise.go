@@ -1,0 +1,265 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_ppy/compiler/binding"
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/syntax"
+	"rules_ppy/compiler/types"
+)
+
+// sourceOf returns the def behind a signature, if the checker has its body.
+func sourceOf(signature *types.Callable) *function {
+	if signature.Def == nil {
+		return nil
+	}
+	fn, _ := signature.Def.Origin.(*function)
+	return fn
+}
+
+// specialise returns a function's frame for the types of its parameters without annotations.
+func (c *Checker) specialise(fn *function, args []types.Type) *frame {
+	if !slices.ContainsFunc(args, func(t types.Type) bool { return t != nil && t != types.Pending }) || slices.ContainsFunc(args, isTooDeep) {
+		return fn.main
+	}
+	if slices.ContainsFunc(args, func(t types.Type) bool { return types.Contains(t, isSymbolic) && sizeOf(t, 2) > maxOperationSize/2 }) {
+		return fn.main
+	}
+	live := 0
+	for _, f := range fn.specialised {
+		if types.EqualAll(f.args, args) {
+			f.used = c.round
+			return f
+		}
+		if f.used == c.round {
+			live++
+		}
+	}
+	if live >= c.effort.specialisations || len(fn.specialised) >= 4*c.effort.specialisations {
+		return fn.main
+	}
+	f := &frame{module: fn.main.module, function: fn, args: args, used: c.round}
+	fn.specialised = append(fn.specialised, f)
+	return f
+}
+
+// inferCall checks a function's body for the argument types of a call, and returns its result.
+func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) types.Type {
+	for active := c.frame; c.symbolic && active != nil; active = active.calledFrom {
+		if active.function == fn && fn.def.Returns == nil {
+			return types.Pending // a recursion adds no constraints
+		} else if active.function == fn {
+			return nil
+		}
+	}
+	f := c.specialise(fn, args)
+	fn.called = true
+	if c.symbolic && f != fn.main && f.calledFrom == nil {
+		f.calledFrom = c.frame
+	}
+	if f != fn.main {
+		if c.symbolic && c.reporting && slices.ContainsFunc(args, func(t types.Type) bool { return types.Contains(t, isSymbolic) }) {
+			c.frame.callees = append(c.frame.callees, f)
+		}
+		if !f.open && !f.module.inTarget {
+			c.frames = append(c.frames, f)
+		}
+		if (c.reporting || c.tentative) && !c.declaring && f.checked != c.round && !f.queued {
+			f.caller = c.frame.caller
+			if f.caller == nil {
+				f.caller = &callSite{c.module, at, fn.def.Name.Text}
+			}
+			c.queue, f.queued = append(c.queue, f), true
+		}
+	}
+	if fn.def.Returns != nil {
+		return nil
+	}
+	return c.resultOf(f)
+}
+
+func (c *Checker) drainQueue() {
+	for len(c.queue) > 0 {
+		f := c.queue[len(c.queue)-1]
+		c.queue, f.queued = c.queue[:len(c.queue)-1], false
+		c.checkFrame(f)
+	}
+}
+
+// blameCaller turns a mistake in a specialised body into one of the call that led there.
+func (c *Checker) blameCaller(found mistake) *mistake {
+	site := c.frame.caller
+	if site.node == nil || found.fallback == diag.PossibleNone || found.Code != diag.BadOperands && found.Code != diag.UnknownAttribute ||
+		c.dependsOnValue(c.gate) ||
+		slices.ContainsFunc(c.module.mistakes, func(m mistake) bool { return m.Span == found.Span }) {
+		return nil
+	}
+	f := c.frame
+	for f.args == nil && f.function.outer.function != nil {
+		f = f.function.outer
+	}
+	line, column := found.File.Position(found.Span.Start)
+	blamed := mistake{diag.New(site.module.File, site.node.Range(), diag.TypeMismatch,
+		"the body of `%s` does not accept these arguments", site.callee), diag.LeftToRunTime}
+	blamed.Notes = []string{fmt.Sprintf("%s:%d:%d: %s", found.File.Path, line, column, found.Message), "in " + f.describe()}
+	if !slices.ContainsFunc(site.module.mistakes, func(m mistake) bool { return m.Span == blamed.Span }) {
+		site.module.mistakes = append(site.module.mistakes, blamed)
+	}
+	return nil
+}
+
+// dependsOnValue reports whether a test of a parameter's value, which its type cannot decide,
+// stands before a gate. The call at hand may never get there.
+func (c *Checker) dependsOnValue(gate binding.Gate) bool {
+	graph := c.frame.graph
+	for ; gate > 0; gate = graph.Conditions[gate].Previous {
+		b := &graph.Bindings[graph.Conditions[gate].Key]
+		if b.Kind == binding.MatchOutcome {
+			if _, ofValue := b.Node.(*syntax.MatchValue); ofValue {
+				return true
+			}
+		}
+		name, ok := b.Subject.(*syntax.Name)
+		if b.Kind != binding.Narrow || !ok || len(c.symbolOf(name).Bindings) == 0 {
+			continue
+		}
+		_, isParam := c.symbolOf(name).Bindings[0].(*syntax.Param)
+		comparison, compares := b.Node.(*syntax.Compare)
+		if _, isNumber := c.numberRank(c.from(graph.Conditions[gate].Key)); isParam && isNumber && (b.Node == syntax.Node(name) || compares && !isIdentityTest(comparison)) {
+			return true
+		}
+	}
+	return false
+}
+
+// describe writes a function's name with the argument types that the frame is for.
+func (f *frame) describe() string {
+	var parts []string
+	for i, param := range f.function.def.Params {
+		if f.args != nil && f.args[i] != nil {
+			parts = append(parts, param.Name.Text+": "+types.Format(f.args[i]))
+		} else {
+			parts = append(parts, param.Name.Text)
+		}
+	}
+	return "`" + f.function.def.Name.Text + "(" + strings.Join(parts, ", ") + ")`"
+}
+
+// resultOf infers what a call of a frame's function gives.
+func (c *Checker) resultOf(f *frame) types.Type {
+	c.prepare(f)
+	if t := c.known(&f.result); t != nil {
+		if f.result.state == active && c.isTraced(f) && !types.Equal(f.traced, t) {
+			if f.traced = t; t == types.Never {
+				c.trace("  %s: deferred, since its result depends on itself", f.describe())
+			} else {
+				c.trace("  %s: tried again with %s, which the other paths return", f.describe(), t)
+			}
+		}
+		return t
+	}
+	defer c.leave(c.enter(f, f.graph.Scope))
+	t := c.solve(&f.result, func() types.Type {
+		if f.function.info.Has(types.TrivialBody) && f.function.owner != nil {
+			return c.wrapResult(f.function.def, types.Pending)
+		}
+		return c.wrapResult(f.function.def, c.returnedType())
+	})
+	if c.isTraced(f) && f.result.state == final {
+		c.trace("  %s: resolved to %s", f.describe(), t)
+	}
+	return t
+}
+
+// isTraced leaves out the frames that stand for no call.
+func (c *Checker) isTraced(f *frame) bool {
+	return c.config.Trace != nil && f.module.inTarget && (f.args != nil || !slices.Contains(c.signatureOf(f.function).inside, nil))
+}
+
+// returnedType joins what the current frame returns, and makes a generator of it if it yields.
+func (c *Checker) returnedType() types.Type {
+	graph := c.frame.graph
+	returned := types.Joiner{Loose: true}
+	for _, key := range graph.Results {
+		if c.reach(graph.Bindings[key].Gate, 0) == reachable {
+			if t := c.from(key); !isKnown(t, "types.NotImplementedType") {
+				returned.Add(types.Widen(t))
+			}
+		}
+	}
+	result := c.simplify(returned.Type())
+	if result == types.Never && !c.isGuessing() && !c.alwaysRaises(c.frame.function) {
+		result = types.Pending
+	}
+	if !graph.Scope.Yields {
+		return result
+	}
+	yielded := types.Joiner{Loose: true}
+	for _, key := range graph.Yields {
+		yielded.Add(types.Widen(c.from(key)))
+	}
+	if c.frame.function.def.Async {
+		return c.abc("AsyncGenerator", yielded.Type(), types.Any)
+	}
+	return c.abc("Generator", yielded.Type(), types.Any, result)
+}
+
+// alwaysRaises reports whether a plain function without a return annotation has no way to return.
+func (c *Checker) alwaysRaises(fn *function) bool {
+	if fn.def.Returns != nil || fn.owner != nil || fn.def.Async || !c.infers() {
+		return false
+	}
+	c.prepare(fn.main)
+	return len(fn.main.graph.Results) == 0 && !fn.main.graph.Scope.Yields
+}
+
+// parameterStep returns the type of a parameter inside its function.
+func (c *Checker) parameterStep(b *binding.Binding) types.Type {
+	param, fn := b.Node.(*syntax.Param), c.frame.function
+	t := c.signatureOf(fn).inside[b.Index]
+	if t == nil {
+		t = types.Unknown
+		if c.infers() {
+			t = types.Pending
+		}
+		if c.frame.args != nil && c.frame.args[b.Index] != nil {
+			t = c.frame.args[b.Index]
+		}
+		switch param.Kind {
+		case syntax.VarPositional:
+			t = types.TupleOf(t)
+		case syntax.VarKeyword:
+			t = c.builtin(dictClass, c.builtin(strClass), t)
+		}
+	}
+	c.record(param.Name, t)
+	return t
+}
+
+// checkEvidence reports the parameters of which nothing tells the type.
+func (c *Checker) checkEvidence(fn *function) {
+	m, name := fn.main.module, fn.def.Name.Text
+	isDunder := strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
+	isPublic := !m.IsMain && fn.outer.function == nil && !strings.HasPrefix(name, "_")
+	if fn.called || isPublic || m.Library || len(fn.def.Decorators) > 0 || fn.owner != nil && (isDunder || fn.info.Has(types.TrivialBody)) ||
+		fn.owner == nil && isMentioned(m, fn.def.Name) || fn.owner != nil && c.inheritedMember(fn.owner.Class, name) != nil {
+		return
+	}
+	defer c.leave(c.enter(fn.main, fn.scope))
+	c.reporting = true
+	for i, param := range fn.def.Params {
+		if c.signatureOf(fn).inside[i] == nil && param.Default == nil && !isMentioned(m, param.Name) &&
+			param.Kind != syntax.VarPositional && param.Kind != syntax.VarKeyword {
+			c.errorf(param, diag.ImplicitAny, "nothing tells the type of `%s`: no call passes it, and the body does not use it", param.Name.Text).
+				help("annotate it, as in `%s: object`", param.Name.Text)
+		}
+	}
+}
+
+func isMentioned(m *Module, name *syntax.Name) bool {
+	symbol := m.Scopes.SymbolOf(name)
+	return symbol == nil || symbol.Evaluated
+}
