@@ -25,9 +25,10 @@ import (
 	"rules_ppy/e2e/internal/cpython"
 )
 
+// Both modes check for leaks and compile their C quickly. TestSlowProgramsOnHost builds as users do.
 var modes = map[string]driver.BuildOptions{
 	"checked":   {Platform: cc.HostPlatform, Checked: true},
-	"optimised": {Platform: cc.HostPlatform, Optimise: true},
+	"optimised": {Platform: cc.HostPlatform, Checked: true, Optimise: true},
 }
 
 func TestPrograms(t *testing.T) {

@@ -27,7 +27,7 @@ def _go_repository_impl(rctx):
 go_repository = repository_rule(implementation = _go_repository_impl)
 
 def _build(rctx, root):
-    for folder in ["cmd", "compiler", "toolchain", "worker"]:
+    for folder in ["cmd", "compiler", "docs", "toolchain", "worker"]:
         rctx.watch_tree(root.get_child(folder))
     for file in ["go.mod", "go.sum"]:
         rctx.watch(root.get_child(file))

@@ -6,10 +6,13 @@ import (
 	"os/exec"
 	"testing"
 
+	"rules_ppy/compiler/cc"
 	"rules_ppy/compiler/driver"
 )
 
-// These need an x86-64 Linux with Debian's qemu-user, libc6-arm64-cross and wine, or their like.
+func TestSlowProgramsOnHost(t *testing.T) { verifyAll(t, cc.HostPlatform, "env") }
+
+// The rest need an x86-64 Linux with Debian's qemu-user, libc6-arm64-cross and wine, or their like.
 
 func TestSlowProgramsOnArm64(t *testing.T) {
 	verifyAll(t, "linux_arm64", "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
