@@ -26,7 +26,7 @@ type buildFlags struct {
 
 func newBuildFlags(command *cobra.Command) *buildFlags {
 	f := &buildFlags{build: driver.BuildOptions{Platform: cc.HostPlatform}}
-	addStrictFlag(command, &f.check)
+	addCheckFlags(command, &f.check)
 	flags := command.Flags()
 	flags.IntVarP(&f.level, "optimise", "O", 1, "-O0 builds quickly, without optimising")
 	flags.BoolVar(&f.build.Checked, "checked", false, "test for leaks and uses after free, to debug the compiler and runtime")

@@ -10,6 +10,7 @@ import (
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
+	"rules_ppy/compiler/plugin"
 )
 
 var formats = map[string]driver.Renderer{"text": diag.Render, "json": diag.RenderJSON, "github": diag.RenderGitHub}
@@ -36,7 +37,7 @@ func checkCommand() *cobra.Command {
 			return driver.ReportWith(render, os.Stdout, diagnostics)
 		},
 	}
-	addStrictFlag(command, &options)
+	addCheckFlags(command, &options)
 	flags := command.Flags()
 	flags.StringVar(&format, "format", "text", "how diagnostics are written: text, json or github")
 	flags.BoolVar(&options.TypesOnly, "types-only", false, "apply the typing specification alone, without PPy's subset rules")
@@ -45,6 +46,15 @@ func checkCommand() *cobra.Command {
 	return command
 }
 
-func addStrictFlag(command *cobra.Command, options *frontend.Options) {
+func addCheckFlags(command *cobra.Command, options *frontend.Options) {
 	command.Flags().BoolVar(&options.NoStrict, "no-strict", false, "turn the errors that can be left to run time into warnings")
+	command.Flags().Func("plugin", "a Starlark `file` that helps the checker; may be repeated", func(path string) error {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		loaded, err := plugin.Load(path, content)
+		options.Plugins = append(options.Plugins, loaded)
+		return err
+	})
 }

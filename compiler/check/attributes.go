@@ -41,6 +41,9 @@ func (c *Checker) attributeOf(at syntax.Node, receiver types.Type, name string) 
 	} else if t := c.memberOfAll(receiver, func(one types.Type) types.Type { return c.member(one, name) }); t != nil {
 		return t
 	}
+	if t := c.askPlugins(at, receiver, name, nil); t != nil {
+		return t
+	}
 	return c.missingAttribute(at, receiver, name)
 }
 

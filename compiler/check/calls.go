@@ -10,6 +10,9 @@ import (
 )
 
 func (c *Checker) callExpr(e *syntax.Call, expected types.Type) types.Type {
+	if result := c.pluginMethod(e); result != nil {
+		return result
+	}
 	callee := c.expr(e.Func, nil)
 	if known := types.KnownName(callee); known != "" {
 		if t := c.specialCall(known, e); t != nil {
@@ -27,6 +30,9 @@ func (c *Checker) callExpr(e *syntax.Call, expected types.Type) types.Type {
 	c.finishArguments(k)
 	if isKnown(result, "builtins.str") && c.keepsLiteral(e, k) {
 		return types.LiteralString
+	}
+	if c.hasPlugins() {
+		return c.refined(callee, k, result)
 	}
 	return result
 }

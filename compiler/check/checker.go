@@ -11,6 +11,7 @@ import (
 	"rules_ppy/compiler/binding"
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/facts"
+	"rules_ppy/compiler/plugin"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/source"
 	"rules_ppy/compiler/syntax"
@@ -24,7 +25,8 @@ type Config struct {
 	// MissingModuleHelp, if set, says how to make a module importable.
 	MissingModuleHelp func(name string) string
 	// Trace, if set, is told of each step of inference.
-	Trace func(line string)
+	Trace   func(line string)
+	Plugins plugin.Set
 
 	TypesOnly      bool // apply the typing specification alone
 	NoStrict       bool

@@ -110,16 +110,16 @@ func (m *mistake) suggest(name string, candidates func() []string) *mistake {
 }
 
 func (c *Checker) diagnosticsOf(m *Module) []diag.Diagnostic {
-	all := slices.Concat(m.lasting, m.mistakes)
+	var all []mistake
 	if !c.config.TypesOnly && !m.Library {
 		for _, found := range subset.Check(subset.Module{
 			File: m.File, Tree: m.Tree, Scopes: m.Scopes, TypeOf: m.typeOf, DefOf: m.defOf, Boundaries: m.boundaries,
-			DenyBoundaries: c.config.DenyBoundaries,
+			DenyBoundaries: c.config.DenyBoundaries, Vouches: c.vouchesIn(m),
 		}) {
 			all = append(all, mistake{found, fallbacks[found.Code]})
 		}
 	}
-	if len(all) == 0 {
+	if all = slices.Concat(all, m.lasting, m.mistakes); len(all) == 0 {
 		return nil
 	}
 	ignored, wholeFile := ignoredLines(m)

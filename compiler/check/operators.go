@@ -108,6 +108,9 @@ func (c *Checker) operate(at syntax.Node, op syntax.Operator, left types.Type, r
 		return c.operateOnConstraints(at, op, variable, right)
 	}
 	fail := func(a, b types.Type) types.Type {
+		if t := c.askPlugins(at, a, operatorMethods[op][0], []types.Type{b}); t != nil {
+			return t
+		}
 		culprit := a
 		if b == types.None {
 			culprit = b

@@ -52,19 +52,9 @@ func (c *Checker) transformOf(decorator syntax.Expr) *types.Transform {
 	transform := &types.Transform{Defaults: c.withOptions(dataclassDefaults, keywords, "_default")}
 	specifiers, _ := binding.Elements(keywordOf(keywords, "field_specifiers"))
 	for _, specifier := range specifiers {
-		transform.Specifiers = append(transform.Specifiers, fullName(c.staticValue(specifier)))
+		transform.Specifiers = append(transform.Specifiers, types.FullName(c.staticValue(specifier)))
 	}
 	return transform
-}
-
-func fullName(t types.Type) string {
-	if class := types.ClassOf(t); class != nil {
-		return class.Module + "." + class.Name
-	}
-	if def := types.DefOf(t); def != nil {
-		return def.Module + "." + def.Name
-	}
-	return ""
 }
 
 // noteDataclass finds out whether a decorator, base or metaclass makes a class a dataclass.
@@ -181,7 +171,7 @@ func (c *Checker) isFieldSpecifier(body *scope.Scope, value syntax.Node) bool {
 	if !ok || !c.classAt(body).isDataclass() {
 		return false
 	}
-	return slices.Contains(c.classAt(body).transform.Specifiers, fullName(c.staticValue(call.Func)))
+	return slices.Contains(c.classAt(body).transform.Specifiers, types.FullName(c.staticValue(call.Func)))
 }
 
 // describeField reads a field's default, or the arguments of the call that describes it.

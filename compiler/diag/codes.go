@@ -66,6 +66,9 @@ const (
 // Unsupported is valid Python that the back end or the library does not have yet.
 const Unsupported Code = "E1801"
 
+// PluginFailed is an error in a plugin, or an answer that cannot be used.
+const PluginFailed Code = "E1901"
+
 // Warnings.
 const (
 	RevealedType  Code = "W2001" // the answer to reveal_type

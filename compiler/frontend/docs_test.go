@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/plugin"
 	"rules_ppy/docs"
 )
 
@@ -90,5 +92,36 @@ func TestInferenceManual(t *testing.T) {
 		if got := printed.String() + inference.String(); got != session[3] {
 			t.Errorf("got:\n%s\nwant:\n%s", got, session[3])
 		}
+	}
+}
+
+func loadPlugin(t *testing.T, text string) Options {
+	t.Helper()
+	loaded, err := plugin.Load("example.star", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Options{Plugins: plugin.Set{loaded}}
+}
+
+func TestPluginManual(t *testing.T) {
+	manual := readFile(t, "../../docs/plugins.md")
+	checkMarked(t, fenced(manual, "python")[0], loadPlugin(t, fenced(manual, "starlark")[0]))
+}
+
+func TestFaultyPlugins(t *testing.T) {
+	for body, want := range map[string]string{
+		"return args[7]":                   "example.star:2:16: in resolve",
+		"for _ in range(1000000000): pass": "too many steps",
+		"return 3":                         "must return a string",
+		"return 'list[Missing]'":           "which is no type here",
+	} {
+		found := checkMain(t, loadPlugin(t, "def resolve(receiver, name, args):\n    "+body+"\n"), "main.ppy", "1 + 'a'\n").Diagnostics
+		if len(found) != 1 || found[0].Code != diag.PluginFailed || !strings.Contains(found[0].Message+strings.Join(found[0].Notes, " "), want) {
+			t.Errorf("%s: got %+v", body, found)
+		}
+	}
+	if _, err := plugin.Load("example.star", []byte("load('other.star', 'resolve')")); err == nil {
+		t.Error("a plugin loaded another file")
 	}
 }

@@ -8,6 +8,7 @@ package frontend
 import (
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/facts"
+	"rules_ppy/compiler/plugin"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/source"
 	"rules_ppy/compiler/syntax"
@@ -28,6 +29,7 @@ type Options struct {
 	// MissingModuleHelp, if set, says how to make a module importable.
 	MissingModuleHelp func(module string) string
 
+	Plugins plugin.Set
 	// Trace, if set, is given a line for each step of inference.
 	Trace        func(line string)
 	wantInferred bool

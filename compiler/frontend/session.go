@@ -39,7 +39,7 @@ func newSession(library *folder, options Options) *session {
 	s.checker = check.New(check.Config{
 		Import: s.resolve, MissingModuleHelp: options.MissingModuleHelp, TypesOnly: options.TypesOnly,
 		NoStrict: options.NoStrict, DenyBoundaries: options.DenyBoundaries, WantFacts: !options.DiagnosticsOnly,
-		WantInferred: options.wantInferred, Trace: options.Trace,
+		WantInferred: options.wantInferred, Trace: options.Trace, Plugins: options.Plugins,
 	})
 	return s
 }

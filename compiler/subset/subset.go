@@ -27,6 +27,8 @@ type Module struct {
 	DefOf          func(*types.Function) *syntax.FunctionDef
 	Boundaries     []source.Span // where ppy.dynamic applies
 	DenyBoundaries bool
+	// Vouches reports whether a plugin accepts a value as a decorator, a base or a metaclass.
+	Vouches func(at source.Span, role string, t types.Type) bool
 }
 
 type judge struct {
@@ -192,7 +194,8 @@ func (j *judge) isVouched(decorator syntax.Expr) bool {
 	}
 	t := j.TypeOf(decorator)
 	_, isProperty := t.(*types.Property)
-	return t == nil || t == types.Unknown || isProperty || types.KnownName(t) != "" || types.DefOf(t).Has(types.Vouched)
+	return t == nil || t == types.Unknown || isProperty || types.KnownName(t) != "" || types.DefOf(t).Has(types.Vouched) ||
+		j.Vouches(decorator.Range(), "decorator", t)
 }
 
 func (j *judge) class(def *syntax.ClassDef) {
@@ -205,14 +208,16 @@ func (j *judge) class(def *syntax.ClassDef) {
 		case *syntax.Subscript:
 			continue
 		case *syntax.Call:
-			if known := j.known(base.Func); known == "collections.namedtuple" || known == "typing.NamedTuple" {
+			if known := j.known(base.Func); known == "collections.namedtuple" || known == "typing.NamedTuple" ||
+				j.Vouches(base.Span, "base", j.TypeOf(base.Func)) {
 				continue
 			}
 		}
 		j.dynamic(base, diag.DynamicClass, "name the base class", "this base class is computed")
 	}
 	for _, keyword := range def.Keywords {
-		if t := j.TypeOf(keyword.Value); keyword.Name.Text == "metaclass" && t != nil && t != types.Unknown && types.KnownName(t) == "" {
+		if t := j.TypeOf(keyword.Value); keyword.Name.Text == "metaclass" && t != nil && t != types.Unknown && types.KnownName(t) == "" &&
+			!j.Vouches(keyword.Span, "metaclass", t) {
 			j.dynamic(keyword, diag.DynamicClass, "use a base class or a function", "a metaclass can make anything of a class")
 		}
 	}

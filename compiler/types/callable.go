@@ -1,6 +1,10 @@
 package types
 
-import "rules_ppy/compiler/syntax"
+import (
+	"cmp"
+
+	"rules_ppy/compiler/syntax"
+)
 
 // Ownership is what a function may do with an argument.
 type Ownership uint8
@@ -196,6 +200,23 @@ func AppendTupleParams(params []Param, name string, tuple *Tuple) []Param {
 		return append(params, Param{Name: name, Kind: syntax.VarPositional, Type: &Tuple{tuple.Elems[i:]}, Unpacked: true})
 	}
 	return params
+}
+
+// FullName returns "module.name" for a function or a class object, "module.Class.name" for a
+// method of an instance, and otherwise "".
+func FullName(t Type) string {
+	if class := ClassOf(t); class != nil {
+		return class.FullName()
+	}
+	signatures := Signatures(t)
+	if signatures == nil || signatures[0].Def == nil {
+		return ""
+	}
+	def := signatures[0].Def
+	if receiver, ok := signatures[0].Receiver.(*Instance); ok {
+		return receiver.Class.FullName() + "." + def.Name
+	}
+	return cmp.Or(def.Known, def.Module+"."+def.Name)
 }
 
 // KnownName returns "module.name" for a function, class or special form of the standard library,

@@ -1,6 +1,9 @@
 package types
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // ClassFlags is what a class's header says about it.
 type ClassFlags uint16
@@ -87,6 +90,9 @@ func (c *Class) Header() *Header {
 	}
 	return &c.header
 }
+
+// FullName returns "module.Name".
+func (c *Class) FullName() string { return cmp.Or(c.Known, c.Module+"."+c.QualName) }
 
 // IsLoading reports whether the header is being worked out.
 func (c *Class) IsLoading() bool { return c.state == loading }

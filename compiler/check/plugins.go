@@ -1,0 +1,103 @@
+package check
+
+import (
+	"strings"
+
+	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/source"
+	"rules_ppy/compiler/syntax"
+	"rules_ppy/compiler/types"
+)
+
+func (c *Checker) hasPlugins() bool { return len(c.config.Plugins) > 0 && !c.module.Library }
+
+// pluginAnswer returns the type that a plugin has named, as the current scope reads it; or nil if it named none.
+func (c *Checker) pluginAnswer(at syntax.Node, annotation string, err error) types.Type {
+	if err != nil {
+		c.pluginFailed(at, err)
+		return types.Unknown
+	}
+	if annotation == "" {
+		return nil
+	}
+	t := c.tryTypeExpr(&syntax.StrLit{Value: annotation})
+	if t == nil {
+		c.errorf(at, diag.PluginFailed, "a plugin answered `%s`, which is no type here", annotation)
+	}
+	return orUnknown(t)
+}
+
+func (c *Checker) pluginFailed(at syntax.Node, err error) {
+	if found := c.errorf(at, diag.PluginFailed, "a plugin failed"); found != nil {
+		found.Notes = strings.Split(err.Error(), "\n")
+	}
+}
+
+// askPlugins returns the type of what the checker cannot find on a receiver, or nil. Args is nil
+// for an attribute.
+func (c *Checker) askPlugins(at syntax.Node, receiver types.Type, name string, args []types.Type) types.Type {
+	if !c.hasPlugins() {
+		return nil
+	}
+	annotation, err := c.config.Plugins.Resolve(receiver, name, args)
+	return c.pluginAnswer(at, annotation, err)
+}
+
+func (c *Checker) argumentTypes(k *call) []types.Type {
+	c.evaluateArguments(k)
+	args := make([]types.Type, len(k.args))
+	for i, arg := range k.args {
+		args[i] = c.starredItem(orUnknown(arg.typ))
+	}
+	return args
+}
+
+// pluginMethod returns the result of a call of a method that only a plugin knows, or nil.
+func (c *Checker) pluginMethod(e *syntax.Call) types.Type {
+	method, ok := e.Func.(*syntax.Attribute)
+	if !ok || !c.hasPlugins() {
+		return nil
+	}
+	outer, failures := c.silence(), c.failures
+	var args []types.Type
+	receiver := c.expr(method.Value, nil)
+	if c.member(receiver, c.mangled(method.Attr.Text)) == nil {
+		args = c.argumentTypes(&call{args: c.argumentsOfCall(e)})
+	}
+	c.failures = failures
+	if c.leave(outer); args == nil {
+		return nil
+	}
+	result := c.askPlugins(e, receiver, method.Attr.Text, args)
+	if result != nil && c.reporting {
+		c.expr(method.Value, nil)
+		c.finishArguments(&call{args: c.argumentsOfCall(e)})
+	}
+	return result
+}
+
+// refined returns what a plugin makes of the result of a call, or else that result.
+func (c *Checker) refined(callee types.Type, k *call, result types.Type) types.Type {
+	name := types.FullName(callee)
+	if name == "" {
+		return result
+	}
+	annotation, err := c.config.Plugins.Refine(name, c.argumentTypes(k), result)
+	if better := c.pluginAnswer(k.node, annotation, err); better != nil {
+		return better
+	}
+	return result
+}
+
+// vouchesIn returns the test by which the subset rules ask the plugins about a module.
+func (c *Checker) vouchesIn(m *Module) func(at source.Span, role string, t types.Type) bool {
+	return func(at source.Span, role string, t types.Type) bool {
+		vouched, err := c.config.Plugins.Vouches(role, types.FullName(t))
+		if err != nil {
+			defer c.leave(c.enter(m.top, m.Scopes.Module))
+			c.reporting = true
+			c.pluginFailed(at, err)
+		}
+		return vouched || err != nil
+	}
+}
