@@ -56,7 +56,9 @@ func (code IR) Imports() (map[string][]string, error) {
 func (code IR) Dump(w io.Writer) error {
 	modules, err := ir.Unmarshal(code)
 	for _, module := range modules {
-		ir.Dump(w, module)
+		if err := ir.Dump(w, module); err != nil {
+			return err
+		}
 	}
 	return err
 }

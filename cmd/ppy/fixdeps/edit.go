@@ -89,7 +89,9 @@ func (c change) removeFrom(rule *build.Rule, pkg string) (edits []string) {
 	return edits
 }
 
-func hasComments(expr build.Expr) bool { return len(expr.Comment().Before)+len(expr.Comment().Suffix) > 0 }
+func hasComments(expr build.Expr) bool {
+	return len(expr.Comment().Before)+len(expr.Comment().Suffix) > 0
+}
 
 func (c change) addTo(rule *build.Rule, pkg string) (edits []string) {
 	if len(c.add) == 0 {
