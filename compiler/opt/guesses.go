@@ -77,7 +77,11 @@ func (a *analysis) likelyResult(v *ir.Value) valueType {
 	case proven.only(kInt) && proven.kinds&kSmall != 0 && v.Op != ir.BoxWord:
 		return valueType{kinds: kSmall}
 	case v.Op.Method != "" && v.Op.Fails && v.Fallbacks == 0 && a.isOld(v):
-		if result := numericResult(v.Op.Method, a.likelyArg(v, 0, v.Block), a.likelyArg(v, 1, v.Block)); result != 0 {
+		left, right := a.likelyArg(v, 0, v.Block), a.likelyArg(v, 1, v.Block)
+		if mayBeCount(v, numericOf(left), numericOf(right)) {
+			return valueType{kinds: kSmall | kFloat}
+		}
+		if result := numericResult(v.Op.Method, left, right); result != 0 {
 			return valueType{kinds: result}
 		}
 	}

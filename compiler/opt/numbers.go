@@ -1,6 +1,11 @@
 package opt
 
-import "rules_ppy/compiler/ir"
+import (
+	"math"
+	"slices"
+
+	"rules_ppy/compiler/ir"
+)
 
 // numeric is how an operand is treated.
 type numeric uint8
@@ -65,31 +70,67 @@ func (x *expansion) asSmall(v *ir.Value, how numeric) *ir.Value {
 
 // asFloat converts an operand. If exactly is set, an integer must lose nothing.
 func (x *expansion) asFloat(v *ir.Value, how numeric, exactly bool) *ir.Value {
-	convert := func(small *ir.Value) *ir.Value {
-		if exactly {
-			x.guard(x.Emit(ir.FloatHolds, small))
+	if !how.isInteger() {
+		x.guard(x.Emit(ir.IsReal, v))
+		return x.Emit(ir.RealToFloat, v)
+	}
+	small := x.asSmall(v, how)
+	if exactly {
+		x.guard(x.Emit(ir.FloatHolds, small))
+	}
+	return x.Emit(ir.IntToFloat, small)
+}
+
+// asTrueFloat converts an operand whose being an integer would change the result.
+func (x *expansion) asTrueFloat(v *ir.Value) *ir.Value {
+	x.guardNative(v, "float")
+	return x.Emit(ir.UnboxFloat, v)
+}
+
+// isComputedFloat reports whether arithmetic made v, so that more than a hint says it is a float.
+func isComputedFloat(v *ir.Value, depth int) bool {
+	switch v = v.Source(); {
+	case v.Op == ir.Phi:
+		return depth > 0 && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return isComputedFloat(arg, depth-1) })
+	case v.Op.Method != "":
+		return v.Fallbacks == 0 && v.Op.Method != "add" && v.Op.Method != "sub"
+	}
+	return v.Op == ir.BoxFloat || v.Is(ir.FloatConst) && !math.IsInf(v.Const.Float(), 0)
+}
+
+// mayBeCount reports whether a sum of an integer and a supposed float is as likely to be of two
+// integers, as it is in a table that starts out full of infinities.
+func mayBeCount(v *ir.Value, left, right numeric) bool {
+	isDoubtful := func(how numeric, operand *ir.Value) bool {
+		return how == mixedNumeric || how == floatNumeric && !isComputedFloat(operand, 3)
+	}
+	return (v.Op.Method == "add" || v.Op.Method == "sub") &&
+		(left == smallNumeric && isDoubtful(right, v.Args[1]) || right == smallNumeric && isDoubtful(left, v.Args[0]) ||
+			left == mixedNumeric && right == mixedNumeric)
+}
+
+func (r *rewriter) floatArithmetic(v *ir.Value, left, right numeric) bool {
+	method, a, b := v.Op.Method, v.Args[0], v.Args[1]
+	return r.expand(v, func(x *expansion) {
+		switch {
+		case mayBeCount(v, left, right):
+			x.when(x.Emit(ir.BothSmall, a, b), ir.Either, func() {
+				x.give(x.smallOperation(method, a, b))
+			})
+		case method == "truediv":
+		case left.isInteger():
+			x.guardNative(b, "float")
+		case right.isInteger():
+			x.guardNative(a, "float")
+		default:
+			x.guard(x.Emit(ir.Not, x.Emit(ir.BothSmall, a, b)))
 		}
-		return x.Emit(ir.IntToFloat, small)
-	}
-	unbox := func() *ir.Value {
-		x.guardNative(v, "float")
-		return x.Emit(ir.UnboxFloat, v)
-	}
-	switch {
-	case how.isInteger():
-		return convert(x.asSmall(v, how))
-	case how == floatNumeric:
-		return unbox()
-	}
-	both := x.f.NewBlock()
-	var converted *ir.Value
-	x.when(x.Emit(ir.IsSmall, v), ir.Either, func() {
-		converted = convert(v)
-		x.Goto(both)
+		p, q := x.asFloat(a, left, method == "truediv"), x.asFloat(b, right, method == "truediv")
+		if method == "truediv" || method == "floordiv" || method == "mod" {
+			x.insist(x.floatTest(ir.NotEqual, q))
+		}
+		x.give(x.Emit(ir.BoxFloat, x.Emit(ir.FloatOperator(method), p, q)))
 	})
-	unboxed := unbox()
-	x.Enter(both)
-	return x.f.AddPhi(both, ir.RawFloat, converted, unboxed)
 }
 
 func (x *expansion) floatTest(c ir.Comparison, v *ir.Value) *ir.Value {
@@ -125,14 +166,10 @@ func (r *rewriter) arithmetic(v *ir.Value) bool {
 	case kSmall:
 		return r.expand(v, func(x *expansion) { x.give(x.smallOperation(method, x.asSmall(a, left), x.asSmall(b, right))) })
 	case kFloat:
-		return r.expand(v, func(x *expansion) {
-			exactly := left.isInteger() && right.isInteger()
-			p, q := x.asFloat(a, left, exactly), x.asFloat(b, right, exactly)
-			if method == "truediv" || method == "floordiv" || method == "mod" {
-				x.insist(x.floatTest(ir.NotEqual, q))
-			}
-			x.give(x.Emit(ir.BoxFloat, x.Emit(ir.FloatOperator(method), p, q)))
-		})
+		return r.floatArithmetic(v, left, right)
+	}
+	if mayBeCount(v, left, right) {
+		return r.floatArithmetic(v, left, right)
 	}
 	if small, _ := ir.SmallOperator(method); small != nil && r.triesSmall(v, left, right) {
 		return r.expand(v, func(x *expansion) {
@@ -149,7 +186,7 @@ func (r *rewriter) square(v *ir.Value, how numeric) bool {
 			x.give(x.smallOperation("mul", x.asSmall(v.Args[0], how), v.Args[0]))
 			return
 		}
-		base := x.asFloat(v.Args[0], how, false)
+		base := x.asTrueFloat(v.Args[0])
 		squared := x.Emit(ir.FloatSquare, base)
 		x.guard(x.floatTest(ir.Equal, x.Emit(ir.FloatOperator("sub"), squared, squared))) // pow raises on overflow
 		x.give(x.Emit(ir.BoxFloat, squared))
@@ -165,7 +202,7 @@ func (r *rewriter) unary(v *ir.Value) bool {
 		return r.expand(v, func(x *expansion) { x.give(x.smallOperation("xor", x.Const(ir.Int(-1)), x.asSmall(operand, how))) })
 	case how == floatNumeric && v.Op == ir.Negate:
 		return r.expand(v, func(x *expansion) {
-			x.give(x.Emit(ir.BoxFloat, x.Emit(ir.FloatNegate, x.asFloat(operand, how, false))))
+			x.give(x.Emit(ir.BoxFloat, x.Emit(ir.FloatNegate, x.asTrueFloat(operand))))
 		})
 	}
 	return r.callSpecial(v, name, func(x *expansion, _ *function, result *ir.Value) { x.give(result) })

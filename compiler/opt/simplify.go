@@ -49,6 +49,11 @@ func (r *rewriter) simplify(v *ir.Value) bool {
 			}
 		}
 		return r.provenArg(v, 0).only(kBool) && r.mutate(v, ir.Identical, first, r.f.Constant(ir.True))
+	case ir.IsReal, ir.RealToFloat:
+		return r.simplifyReal(v)
+	case ir.BothSmall:
+		left, right := r.provenArg(v, 0), r.provenArg(v, 1)
+		return left.kinds&right.kinds&kSmall == 0 && r.fold(v, ir.RawTruth(false)) || left.only(kSmall) && right.only(kSmall) && r.fold(v, ir.RawTruth(true))
 	case ir.Capture:
 		return first.Op == ir.MakeFunction && r.replace(v, first.Args[1+v.Args[1].Const.Int])
 	case ir.TupleLength, ir.TupleItem:
@@ -74,6 +79,18 @@ func (p *Program) allClasses(t valueType, test func(*class) bool) (holds, known 
 	list := p.classesOf(t)
 	holds = list[0].mro != nil && test(list[0])
 	return holds, !slices.ContainsFunc(list, func(c *class) bool { return c.mro == nil || test(c) != holds })
+}
+
+func (r *rewriter) simplifyReal(v *ir.Value) bool {
+	switch t := r.provenArg(v, 0); {
+	case t.only(kFloat) && v.Op == ir.IsReal:
+		return r.fold(v, ir.RawTruth(true))
+	case t.only(kFloat):
+		return r.mutate(v, ir.UnboxFloat, v.Args...)
+	case t.only(kSmall) && v.Op == ir.IsReal:
+		return r.mutate(v, ir.FloatHolds, v.Args...)
+	}
+	return r.provenArg(v, 0).only(kSmall) && r.mutate(v, ir.IntToFloat, v.Args...)
 }
 
 func isFresh(v *ir.Value) bool {

@@ -115,13 +115,16 @@ func (a *analysis) loopBody(header *ir.Block) []*ir.Block {
 func (a *analysis) entryTests(entry, header *ir.Block, body []*ir.Block) (tests []*ir.Value) {
 	for _, b := range body {
 		test := b.Control
-		if b.Kind != ir.If || !a.hot[b.ID] || b.Expect != ir.ExpectTrue || test.Op != ir.IsSmall && test.Op != ir.IsClass {
+		if b.Kind != ir.If || !a.hot[b.ID] || b.Expect != ir.ExpectTrue || test.Op != ir.IsSmall && test.Op != ir.IsClass && test.Op != ir.IsReal {
 			continue
 		}
 		subject := test.Args[0]
 		if subject.Op == ir.Phi && subject.Block == header {
-			subject = subject.Args[header.PredIndex(entry)]
-		} else if subject.Op != ir.Const && !a.dominators.Dominates(subject.Block, entry) {
+			if subject = subject.Args[header.PredIndex(entry)]; test.Op == ir.IsReal { // so that it can stay raw
+				test = a.f.NewValue(ir.IsClass, subject)
+				test.Names = []string{ir.NativeSymbol("float")}
+			}
+		} else if test.Op == ir.IsReal || subject.Op != ir.Const && !a.dominators.Dominates(subject.Block, entry) {
 			continue
 		}
 		if subject.Op == ir.Const || a.typeAt(subject, entry).kinds&kNull != 0 || subject.Block.Control == subject && subject.Block != entry &&

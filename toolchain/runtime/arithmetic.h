@@ -20,6 +20,13 @@ ppy_value ppy_neg(ppy_value v), ppy_pos(ppy_value v), ppy_invert(ppy_value v);
 #define ppy_small_to_float(a) ((double)((int64_t)(a) >> 1))
 #define ppy_float_holds(a) ((a) + ((ppy_value)1 << 54) < (ppy_value)1 << 55)
 
+#define ppy_both_small(a, b) ((a) & (b) & 1)
+#define ppy_is_real(v) (PPY_LIKELY(ppy_is_inline_float(v)) || (ppy_is_small(v) ? ppy_float_holds(v) : ppy_is_exactly(v, PPY_CLASS_float)))
+PPY_INLINE double ppy_real_value(ppy_value v) {
+  if (PPY_LIKELY(ppy_is_inline_float(v))) return ppy_inline_float_value(v);
+  return ppy_is_small(v) ? ppy_small_to_float(v) : PPY_AS(ppy_float_box, v)->value;
+}
+
 // On small integers, still tagged. Each is valid where its test holds.
 #define PPY_FITS(operation, a, b) ({ int64_t result; !__builtin_##operation##_overflow((int64_t)(a), (int64_t)(b), &result); })
 #define ppy_small_add_fits(a, b) PPY_FITS(add, a, (b) - 1)
