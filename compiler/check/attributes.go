@@ -11,7 +11,10 @@ import (
 
 // attribute returns the type of an attribute that is read.
 func (c *Checker) attribute(e *syntax.Attribute) types.Type {
-	receiver := c.expr(e.Value, nil)
+	return c.attributeFrom(e, c.expr(e.Value, nil))
+}
+
+func (c *Checker) attributeFrom(e *syntax.Attribute, receiver types.Type) types.Type {
 	t := c.attributeOf(e.Attr, receiver, c.mangled(e.Attr.Text))
 	if c.reporting && c.config.TypesOnly {
 		c.checkAttributeUse(e, receiver, t)

@@ -10,10 +10,12 @@ import (
 )
 
 func (c *Checker) callExpr(e *syntax.Call, expected types.Type) types.Type {
-	if result := c.pluginMethod(e); result != nil {
-		return result
+	var callee types.Type
+	if method, ok := e.Func.(*syntax.Attribute); ok && c.hasPlugins() {
+		callee = c.pluginMethod(e, method)
+	} else {
+		callee = c.expr(e.Func, nil)
 	}
-	callee := c.expr(e.Func, nil)
 	if known := types.KnownName(callee); known != "" {
 		if t := c.specialCall(known, e); t != nil {
 			return t
@@ -79,7 +81,7 @@ func (c *Checker) callSingle(callee types.Type, k *call) types.Type {
 	case *types.Overloaded:
 		return c.callOverloads(callee, k)
 	case *types.ClassObject:
-		return c.construct(callee, k)
+		return c.indirectly(func() types.Type { return c.construct(callee, k) })
 	case *types.Gradual:
 		return callee
 	case *types.Argument, *types.Operation:
@@ -87,8 +89,10 @@ func (c *Checker) callSingle(callee types.Type, k *call) types.Type {
 	case *types.TypeVar:
 		return c.eachMember(c.upperBound(callee), func(bound types.Type) types.Type { return c.callSingle(bound, k) })
 	case *types.Instance:
-		if method := c.instanceMember(callee, callee, "__call__"); method != nil && !types.Equal(method, callee) {
-			return c.eachMember(method, func(one types.Type) types.Type { return c.callSingle(one, k) })
+		if method := c.instanceMember(callee, callee, "__call__"); method != nil {
+			return c.indirectly(func() types.Type {
+				return c.eachMember(method, func(one types.Type) types.Type { return c.callSingle(one, k) })
+			})
 		}
 		if callee.Class.Known == "builtins.type" {
 			return types.Any
@@ -104,6 +108,19 @@ func (c *Checker) callSingle(callee types.Type, k *call) types.Type {
 		c.errorf(k.node, diag.UnknownSignature, "%s cannot be called", callee)
 	}
 	return types.Unknown
+}
+
+// maxIndirections ends a chain of __call__, __get__ or __new__ attributes that leads back to its start.
+const maxIndirections = 64
+
+func (c *Checker) indirectly(follow func() types.Type) types.Type {
+	if c.indirections >= maxIndirections {
+		return types.Unknown
+	}
+	c.indirections++
+	t := follow()
+	c.indirections--
+	return t
 }
 
 var uncallableForms = setOf(`typing.Any typing.Annotated typing.Union typing.Optional typing.Literal typing.Callable

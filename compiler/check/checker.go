@@ -61,11 +61,12 @@ type context struct {
 	scope  *scope.Scope
 	gate   binding.Gate // of the step that is being reported on
 
-	reporting bool // mistakes, types and writes to cells count
-	declaring bool // what is worked out is kept, so its mistakes are found only once
-	quoted    bool // the expression comes from a string, so its nodes have no valid IDs
-	inLambda  bool
-	tentative bool // silent only because the call at hand may not be the one that counts
+	reporting    bool // mistakes, types and writes to cells count
+	declaring    bool // what is worked out is kept, so its mistakes are found only once
+	quoted       bool // the expression comes from a string, so its nodes have no valid IDs
+	inLambda     bool
+	indirections int  // see indirectly
+	tentative    bool // silent only because the call at hand may not be the one that counts
 }
 
 // Module is a module whose source the checker can see.

@@ -336,10 +336,9 @@ func (c *Checker) getDescriptor(value *types.Instance, instance, owner types.Typ
 	if getter == nil {
 		return value
 	}
-	if result := c.tryCall(nil, c.readMember(getter, value, value), instance, owner); result != nil {
-		return result
-	}
-	return types.Unknown
+	return c.indirectly(func() types.Type {
+		return orUnknown(c.tryCall(nil, c.readMember(getter, value, value), instance, owner))
+	})
 }
 
 // classMember returns the type of an attribute of a class object, or nil.

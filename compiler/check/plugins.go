@@ -52,28 +52,22 @@ func (c *Checker) argumentTypes(k *call) []types.Type {
 	return args
 }
 
-// pluginMethod returns the result of a call of a method that only a plugin knows, or nil.
-func (c *Checker) pluginMethod(e *syntax.Call) types.Type {
-	method, ok := e.Func.(*syntax.Attribute)
-	if !ok || !c.hasPlugins() {
-		return nil
-	}
-	outer, failures := c.silence(), c.failures
-	var args []types.Type
+// pluginMethod evaluates the callee of a call. For a method that only a plugin knows it returns a
+// function that takes anything, and gives what the plugin says.
+func (c *Checker) pluginMethod(e *syntax.Call, method *syntax.Attribute) types.Type {
 	receiver := c.expr(method.Value, nil)
 	if c.member(receiver, c.mangled(method.Attr.Text)) == nil {
-		args = c.argumentTypes(&call{args: c.argumentsOfCall(e)})
+		outer, failures := c.silence(), c.failures
+		args := c.argumentTypes(&call{args: c.argumentsOfCall(e)})
+		c.failures = failures
+		c.leave(outer)
+		if result := c.askPlugins(e, receiver, method.Attr.Text, args); result != nil {
+			return &types.Callable{Rest: types.Any, Result: result}
+		}
 	}
-	c.failures = failures
-	if c.leave(outer); args == nil {
-		return nil
-	}
-	result := c.askPlugins(e, receiver, method.Attr.Text, args)
-	if result != nil && c.reporting {
-		c.expr(method.Value, nil)
-		c.finishArguments(&call{args: c.argumentsOfCall(e)})
-	}
-	return result
+	callee := c.surface(c.attributeFrom(method, receiver))
+	c.record(method, callee)
+	return callee
 }
 
 // refined returns what a plugin makes of the result of a call, or else that result.
