@@ -138,8 +138,11 @@ type form struct {
 
 const maxForms = 12
 
-// bulkyGuard is the Int of a class test that only chooses between inlined code and its generic form.
-const bulkyGuard = 1
+// The Int of a class test that only chooses between inlined code and its generic form.
+const (
+	bulkyGuard = 1 + iota
+	bulkyOutsideLoops
+)
 
 // dispatch expands v by the likely classes of a receiver. formFor gives a zero form where it has none.
 func (r *rewriter) dispatch(v, receiver *ir.Value, likely valueType, formFor func(*class) form) bool {
@@ -175,7 +178,11 @@ func (r *rewriter) dispatch(v, receiver *ir.Value, likely valueType, formFor fun
 			x.expect = ir.Either // a likely class has no fast form
 		}
 		test := x.classTest(receiver, groups[last]...)
-		if v.Op != ir.GetAttribute && v.Op != ir.SetAttribute && v.Op != ir.Truth && v.Op != ir.Unpack {
+		switch v.Op {
+		case ir.GetAttribute, ir.SetAttribute, ir.Truth, ir.Unpack:
+		case ir.GetItem, ir.SetItem, ir.Len:
+			test.Int = bulkyOutsideLoops
+		default:
 			test.Int = bulkyGuard
 		}
 		x.guardType(test)

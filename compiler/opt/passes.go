@@ -130,6 +130,6 @@ func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	run.pass("box at uses", boxAtUses)
 	run.step(step{"remove redundancy", (*Program).removeRedundancy})
 	markWarm(run.f)
-	run.pass("count references", func(f *ir.Func) { p.countReferences(f, !p.open && !p.runsAtRelease) })
+	run.pass("count references", func(f *ir.Func) { p.countReferences(f, p.mayBorrow(fn)) })
 	return run.f
 }

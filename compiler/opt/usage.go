@@ -79,3 +79,12 @@ func (p *Program) noteAssignments(f *ir.Func) {
 		}
 	}
 }
+
+// mayBorrow reports whether no release in a function can run code that overwrites what it has
+// loaded. The library cannot know that, except of the built-in iterators, which release only positions.
+func (p *Program) mayBorrow(fn *function) bool {
+	if p.open {
+		return strings.HasSuffix(fn.source.QualifiedName, "_iterator.__step__") && strings.HasPrefix(fn.module.Name, "_builtins.")
+	}
+	return !p.runsAtRelease
+}

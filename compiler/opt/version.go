@@ -8,36 +8,32 @@ import (
 
 const maxVersionedSize = 3000
 
-// version gives the hot blocks a copy that no cold edge enters. The function starts in the copy,
-// and leaves it for good when a guess fails.
+// version gives the hot blocks a copy that no failed guess enters. The function starts in the
+// copy, and leaves it for good when a guess fails.
 func (p *Program) version(f *ir.Func) bool {
-	hot := hotBlocks(f)
+	a := p.analyse(f)
+	returns := reaching(f, a.hot)
 	rejoins := slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool {
-		return hot[b.ID] && slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool {
-			return !hot[pred.ID] || isColdEdge(pred, slices.Index(pred.Succs, b))
-		})
+		return a.hot[b.ID] && failedGuess(b) >= 0 && returns[b.Succs[failedGuess(b)].ID]
 	})
 	if !rejoins || weight(f) > maxVersionedSize || p.open && !deservesCopyInLibrary(f) {
 		return false
 	}
-	a := p.analyse(f)
 	bulky := a.bulkyGuards()
 	a.guardLoopEntries()
-	// A cold edge to a hot block must reach the original.
+	// A failed guess must reach the original, also where its target is copied.
 	for _, b := range f.Blocks {
-		for i := range b.Succs {
-			if isColdEdge(b, i) {
-				f.SplitEdge(b, i)
-			}
+		if i := failedGuess(b); i >= 0 {
+			f.SplitEdge(b, i)
 		}
 	}
-	hot = hotBlocks(f)
-	originals := slices.DeleteFunc(slices.Clone(f.Blocks), func(b *ir.Block) bool { return !hot[b.ID] })
+	hot := hotBlocks(f)
+	originals := blocksToCopy(f, hot)
 	cloner := ir.NewCloner(f, f)
 	cloner.Clone(originals)
 	var groups [][]*ir.Value
 	for _, b := range originals {
-		b.Warm = true
+		b.Warm = hot[b.ID]
 		for _, v := range b.Values {
 			if v.Rep != ir.Void {
 				groups = append(groups, []*ir.Value{v, cloner.Value(v)})
@@ -53,11 +49,43 @@ func (p *Program) version(f *ir.Func) bool {
 	return true
 }
 
+// failedGuess returns the index of the edge on which a guess about a type has failed, or -1.
+func failedGuess(b *ir.Block) int {
+	if b.Kind != ir.If || b.Expect == ir.Either {
+		return -1
+	}
+	test := b.Control
+	isGuess := test.Op.Method != "" || test.Op == ir.Identical && (test.Args[1].Is(ir.NullConst) || test.Args[1].Is(ir.NotImplementedConst)) ||
+		slices.Contains([]*ir.Op{ir.IsSmall, ir.IsClass, ir.IsDerived, ir.IsReal, ir.BothSmall, ir.FitsWord, ir.FloatHolds}, test.Op)
+	cold := slices.IndexFunc(b.Succs, func(succ *ir.Block) bool { return isColdEdge(b, slices.Index(b.Succs, succ)) })
+	if next := b.Succs[cold]; isGuess || next.Kind == ir.Check && next.Control.Fallbacks > 0 {
+		return cold
+	}
+	return -1
+}
+
+// blocksToCopy lists the hot blocks, and the rare paths between them on which no guess has failed.
+// So a loop that catches an exception stays in the copy.
+func blocksToCopy(f *ir.Func, hot []bool) []*ir.Block {
+	returns, found := reaching(f, hot), make([]bool, f.BlockCount())
+	blocks := []*ir.Block{f.Blocks[0]}
+	for i := 0; i < len(blocks); i++ {
+		for k, succ := range blocks[i].Succs {
+			if !found[succ.ID] && returns[succ.ID] && k != failedGuess(blocks[i]) {
+				found[succ.ID], blocks = true, append(blocks, succ)
+			}
+		}
+	}
+	return blocks
+}
+
 // bulkyGuards lists the branches whose fast forms the original can do without, once it is seldom
 // run. Their failure must have taught the analysis nothing, since they will now always fail.
 func (a *analysis) bulkyGuards() (found []*ir.Block) {
+	inLoop := loopBlocks(a.f)
 	for _, b := range a.f.Blocks {
-		if test := b.Control; b.Kind == ir.If && a.hot[b.ID] && test.Op == ir.IsClass && test.Int == bulkyGuard {
+		if test := b.Control; b.Kind == ir.If && a.hot[b.ID] && test.Op == ir.IsClass &&
+			(test.Int == bulkyGuard || test.Int == bulkyOutsideLoops && !inLoop[b.ID]) {
 			if passing, _ := a.passing(test); passing.kinds == kObject && !a.typeAt(test.Args[0], b).isPrecise() {
 				found = append(found, b)
 			}
