@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rules_ppy/compiler/facts"
+	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
 )
@@ -26,9 +27,15 @@ func (l *lowerer) declaredFields(s *syntax.ClassDef, record *facts.Record) *fiel
 	if record != nil && record.Kind != facts.Dataclass {
 		return f
 	}
-	if l.Library { // C relies on this order
+	switch slots := literalSlots(s); {
+	case l.Library: // C relies on this order
 		f.addDeclared(record)
-	} else {
+	case slots != nil && record == nil: // any other attribute is a base's, or is refused
+		for _, name := range slots.Items {
+			f.add(name.Text)
+		}
+		return f
+	default:
 		f.addInitial(record)
 	}
 	for _, statement := range s.Body {
@@ -38,6 +45,22 @@ func (l *lowerer) declaredFields(s *syntax.ClassDef, record *facts.Record) *fiel
 	}
 	f.addDeclared(record)
 	return f
+}
+
+// literalSlots returns the tuple of a class's __slots__, or nil if its instances may have more attributes.
+func literalSlots(s *syntax.ClassDef) (slots *ir.Constant) {
+	for _, statement := range s.Body {
+		if target, value := simpleAssignment(statement); target != nil && target.Text == "__slots__" {
+			if list, ok := value.(*syntax.List); ok {
+				value = &syntax.Tuple{Elts: list.Elts}
+			}
+			slots = constantOf(value)
+		}
+	}
+	if slots == nil || slots.Kind != ir.TupleConst || slices.ContainsFunc(slots.Items, func(name *ir.Constant) bool { return name.Text == "__dict__" }) {
+		return nil
+	}
+	return slots
 }
 
 func (f *fieldList) add(name string) {

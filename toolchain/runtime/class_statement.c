@@ -154,9 +154,14 @@ static void adopt_members(ppy_class *cls, ppy_value namespace) {
   ppy_replace(&cls->members, members);
 }
 
+static bool has_only_slots(const ppy_class *cls) {
+  ppy_value slots = ppy_dict_find(cls->members, PPY_STR("__slots__"));
+  bool is_sequence = ppy_is_exactly(slots, PPY_CLASS_tuple) || ppy_is_exactly(slots, PPY_CLASS_list);
+  return slots != PPY_MISSING && (cls->flags & PPY_LIBRARY_CLASS || !is_sequence || !ppy_contains(slots, PPY_STR("__dict__")));
+}
+
 static void settle_flags(ppy_class *cls) {
-  bool closed = ppy_dict_find(cls->members, PPY_STR("__slots__")) != PPY_MISSING ||
-                (cls->flags & PPY_CLOSED_CLASS && cls->layout_id != PPY_CLASS_BaseException);
+  bool closed = has_only_slots(cls) || (cls->flags & PPY_CLOSED_CLASS && cls->layout_id != PPY_CLASS_BaseException);
   for (int64_t i = 0; i < ppy_tuple_length(cls->bases); i++) {
     const ppy_class *base = PPY_CLASS(PPY_ITEMS(cls->bases)[i]);
     closed &= base->id == PPY_CLASS_object || base->flags & PPY_CLOSED_CLASS;
