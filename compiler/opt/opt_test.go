@@ -15,7 +15,7 @@ import (
 )
 
 // load lowers a program, and the modules of the library that it needs.
-func load(t *testing.T, path string) []*ir.Module {
+func load(t testing.TB, path string) []*ir.Module {
 	t.Helper()
 	checked, err := frontend.CheckProgram([]string{path}, frontend.Options{})
 	if err != nil || checked.HasErrors() {

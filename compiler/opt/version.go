@@ -6,7 +6,11 @@ import (
 	"rules_ppy/compiler/ir"
 )
 
-const maxVersionedSize = 3000
+const (
+	maxVersionedSize = 3000
+	// Up to this size the original keeps all the fast forms in its loops, in case a guess always fails.
+	maxDoubledSize = 300
+)
 
 // version gives the hot blocks a copy that no failed guess enters. The function starts in the
 // copy, and leaves it for good when a guess fails.
@@ -82,10 +86,10 @@ func blocksToCopy(f *ir.Func, hot []bool) []*ir.Block {
 // bulkyGuards lists the branches whose fast forms the original can do without, once it is seldom
 // run. Their failure must have taught the analysis nothing, since they will now always fail.
 func (a *analysis) bulkyGuards() (found []*ir.Block) {
-	inLoop := loopBlocks(a.f)
+	inLoop, isLarge := loopBlocks(a.f), a.open || weight(a.f) > maxDoubledSize
 	for _, b := range a.f.Blocks {
 		if test := b.Control; b.Kind == ir.If && a.hot[b.ID] && test.Op == ir.IsClass &&
-			(test.Int == bulkyGuard || test.Int == bulkyOutsideLoops && !inLoop[b.ID]) {
+			(test.Int == bulkyGuard && isLarge || test.Int != 0 && !inLoop[b.ID]) {
 			if passing, _ := a.passing(test); passing.kinds == kObject && !a.typeAt(test.Args[0], b).isPrecise() {
 				found = append(found, b)
 			}
