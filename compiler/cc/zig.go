@@ -3,11 +3,13 @@ package cc
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Zig is the Clang, LLD and C libraries that come with zig.
@@ -83,6 +85,27 @@ func (z *Zig) Archive(ctx context.Context, objects []string, output string) erro
 
 // Link implements Toolchain.
 func (z *Zig) Link(ctx context.Context, inputs LinkInputs, output string) error {
+	// LLVM takes each "%" on the way to its temporary file for a random digit.
+	if folder, name := filepath.Split(output); strings.Contains(folder, "%") {
+		return inScratch(func(scratch string) error {
+			if !filepath.IsAbs(folder) {
+				folder = filepath.Join(z.Dir, folder)
+			}
+			target, err := filepath.Abs(folder)
+			alias := filepath.Join(scratch, "output")
+			if err == nil {
+				err = os.Symlink(target, alias)
+			}
+			if err != nil {
+				return err
+			}
+			return z.link(ctx, inputs, filepath.Join(alias, name))
+		})
+	}
+	return z.link(ctx, inputs, output)
+}
+
+func (z *Zig) link(ctx context.Context, inputs LinkInputs, output string) error {
 	files := slices.Concat(inputs.Objects, inputs.Archives, z.LinkFlags)
 	// zig's own linker serves macOS, whose libSystem is a stub to link against and has nothing to build.
 	linker := []string{"cc", "-target", z.Platform.zigTarget, "-rtlib=none", "-fno-sanitize=undefined", "-g0", "-Wl,-S"}

@@ -43,7 +43,7 @@ func (w *writer) expression(kind string) string {
 func (w *writer) statement() string {
 	w.function.cost += w.repeats
 	w.depth = 1 + w.random.IntN(expressionDepth)
-	if w.nesting > 0 && w.random.IntN(4) < w.nesting {
+	if w.nesting > 0 && w.random.IntN(5) <= w.nesting {
 		return w.fromRule("statement")
 	}
 	return w.fromRule("statement0")
@@ -54,7 +54,8 @@ func (w *writer) fromRule(kind string) string {
 	for {
 		rule := w.rules.choose(w.random, kind)
 		handles := strings.HasPrefix(rule, "try:") || strings.HasPrefix(rule, "with ")
-		if w.inLambda && strings.Contains(rule, ":=") || handles && w.function.result == "iter" && !w.handlersInGenerators {
+		finalises := handles && w.function.result == "iter" || strings.Contains(rule, "Tracked")
+		if w.inLambda && strings.Contains(rule, ":=") || finalises && !w.finalises {
 			continue
 		}
 		if text, fits := w.expand(rule, strings.HasPrefix(kind, "statement") || kind == "leave"); fits {

@@ -15,6 +15,9 @@ import (
 //go:embed prelude.ppy
 var prelude string
 
+//go:embed finalisers.ppy
+var finalisers string
+
 // valueType is a type that variables can have.
 type valueType struct {
 	name, annotation, sample string
@@ -60,17 +63,20 @@ type writer struct {
 	rules     grammar
 	functions []*function
 	names     int
-	// handlersInGenerators lets a dropped generator run code, which holds back the optimiser everywhere.
-	handlersInGenerators bool
+	// finalises lets a dropped object or generator run code, which holds back the optimiser everywhere.
+	finalises bool
 	place
 }
 
 // Program returns the program of a seed, with that many random functions.
 func Program(seed uint64, functions int) string {
 	random := rand.New(rand.NewPCG(seed, 0))
-	w := &writer{random: random, rules: newGrammar(random), handlersInGenerators: random.IntN(3) == 0}
+	w := &writer{random: random, rules: newGrammar(random), finalises: random.IntN(3) == 0}
 	var text strings.Builder
 	text.WriteString(prelude + "\n\n")
+	if w.finalises {
+		text.WriteString(finalisers)
+	}
 	for _, t := range valueTypes {
 		fmt.Fprintf(&text, "g_%s: %s = %s\n", t.name, t.annotation, t.sample)
 		w.variables = append(w.variables, variable{name: "g_" + t.name, kind: t.name})
@@ -91,6 +97,9 @@ func Program(seed uint64, functions int) string {
 		}
 		w.functions = append(w.functions, f)
 	}
+	if w.finalises {
+		text.WriteString("kept.clear()\n")
+	}
 	return text.String()
 }
 
@@ -102,7 +111,7 @@ func (w *writer) newName(prefix string) string {
 }
 
 func (w *writer) define(f *function) string {
-	w.function, w.repeats, w.depth, w.nesting = f, 1, 1, 3
+	w.function, w.repeats, w.depth, w.nesting = f, 1, 1, 1+w.random.IntN(3)
 	kinds := append([]string{}, usualTypes...)
 	for range 2 + w.random.IntN(5) {
 		kinds = append(kinds, pick(w.random, valueTypes).name)
