@@ -45,7 +45,9 @@ func TestSlowInstallation(t *testing.T) {
 	const withoutGo = "common --repo_env=PPY_GO=/absent"
 	for _, c := range []struct{ name, bazel, file, text, rc string }{
 		{"Bzlmod archive", "bazel", "MODULE.bazel", dep + fmt.Sprintf(`archive_override(module_name = "rules_ppy", urls = [%q])`, archive), withoutGo},
-		{"Bzlmod git", "bazel", "MODULE.bazel", dep + fmt.Sprintf(`git_override(module_name = "rules_ppy", remote = %q, commit = %q)`, remote, commit), ""},
+		{"Bzlmod git", "bazel", "MODULE.bazel", dep + fmt.Sprintf(`git_override(module_name = "rules_ppy", remote = %q, commit = %q)`, remote, commit) +
+			fmt.Sprintf("\nuse_extension(\"@rules_ppy//toolchain:extensions.bzl\", \"ppy\").local_tools(zig = %q, go = %q)", os.Getenv("PPY_ZIG"), os.Getenv("PPY_GO")),
+			"common --repo_env=PPY_ZIG= --repo_env=PPY_GO="},
 		{"WORKSPACE archive", bazel7(t), "WORKSPACE", fmt.Sprintf("load(\"%s:http.bzl\", \"http_archive\")\n"+
 			`http_archive(name = "rules_ppy", urls = [%q])`, tools, archive) + setUp, withoutGo},
 		{"WORKSPACE git", bazel7(t), "WORKSPACE", fmt.Sprintf("load(\"%s:git.bzl\", \"git_repository\")\n"+
