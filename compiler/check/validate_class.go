@@ -156,7 +156,8 @@ func (k *class) methodSource(member *types.Member) *function {
 	if member == nil || !member.Is(types.Method) || member.Owner.Known != "" || !k.checker.infers() {
 		return nil
 	}
-	if signature, ok := member.Type().(*types.Callable); ok {
+	// A decorator may have put any function in its place.
+	if signature, ok := member.Type().(*types.Callable); ok && sourceOf(signature) != nil && sourceOf(signature).owner != nil {
 		return sourceOf(signature)
 	}
 	return nil

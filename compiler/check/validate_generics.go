@@ -149,7 +149,7 @@ func (c *Checker) checkAttributeUse(e *syntax.Attribute, receiver, t types.Type)
 	case *types.Super:
 		found, _ := c.superLookup(receiver, e.Attr.Text)
 		if def := types.DefOf(t); found != nil && def.Has(types.TrivialBody) && !found.Owner.Is(types.StubClass) && !def.Has(types.Overload) &&
-			(def.Has(types.AbstractMethod) || found.Owner.Is(types.Protocol)) && !c.frame.function.owner.Is(types.Protocol) {
+			(def.Has(types.AbstractMethod) || found.Owner.Is(types.Protocol)) && !receiver.After.Is(types.Protocol) {
 			c.errorf(e, diag.AbstractUse, "`%s` has no implementation in `%s`", e.Attr.Text, found.Owner.Name)
 		}
 	}

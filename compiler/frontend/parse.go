@@ -1,7 +1,9 @@
 package frontend
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,13 +37,14 @@ func parse(src Source, library bool, platform string) *parsed {
 func inParallel[In, Out any](inputs []In, work func(In) Out) []Out {
 	results := make([]Out, len(inputs))
 	var next atomic.Int64
-	var failure atomic.Pointer[any]
+	var failure atomic.Pointer[string]
 	var group sync.WaitGroup
 	for range min(len(inputs), runtime.GOMAXPROCS(0)) {
 		group.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
-					failure.Store(&cause)
+					report := fmt.Sprintf("%v\n\n%s", cause, debug.Stack())
+					failure.Store(&report)
 				}
 			}()
 			for i := int(next.Add(1)) - 1; i < len(inputs); i = int(next.Add(1)) - 1 {

@@ -183,26 +183,31 @@ func AppendFreeVars(found []*TypeVar, t Type) []*TypeVar {
 	return found
 }
 
-// maxCellDepth ends the settling of a container that holds itself.
-const maxCellDepth = 4
+// maxSettled bounds the work of Settle, since containers may hold each other in any pattern.
+const maxSettled = 64
 
 // Settle replaces each Cell in t by its content, and each Var by what is known of it.
-func Settle(t Type) Type { return settle(t, 0) }
-
-func settle(t Type, depth int) Type {
-	return Rewrite(t, func(leaf Type) Type {
+func Settle(t Type) Type {
+	var open []Type
+	settled := 0
+	var replace func(leaf Type) Type
+	replace = func(leaf Type) Type {
+		var content, otherwise Type
 		switch leaf := leaf.(type) {
 		case *Cell:
-			if leaf.Content == nil || depth >= maxCellDepth {
-				return Pending
-			}
-			return settle(leaf.Content, depth+1)
+			content, otherwise = leaf.Content, Pending
 		case *Var:
-			if leaf.Lower == nil || depth >= maxCellDepth {
-				return leaf.Of
-			}
-			return settle(Widen(leaf.Lower), depth+1)
+			content, otherwise = Widen(leaf.Lower), leaf.Of
+		default:
+			return leaf
 		}
-		return leaf
-	})
+		if settled++; content == nil || settled > maxSettled || slices.Contains(open, leaf) {
+			return otherwise
+		}
+		open = append(open, leaf)
+		content = Rewrite(content, replace)
+		open = open[:len(open)-1]
+		return content
+	}
+	return Rewrite(t, replace)
 }

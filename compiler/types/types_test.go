@@ -53,3 +53,19 @@ func TestSubstitute(t *testing.T) {
 		}
 	}
 }
+
+func TestSettleEndsOnContainersThatHoldEachOther(t *testing.T) {
+	list := newClass("list", &TypeVar{Name: "T"})
+	cells := make([]*Cell, 30)
+	var all Joiner
+	for i := range cells {
+		cells[i] = &Cell{}
+		all.Add(list.Of(cells[i]))
+	}
+	for _, cell := range cells {
+		cell.Content = all.Type()
+	}
+	if text := Format(cells[0]); len(text) > 10_000 {
+		t.Errorf("the type takes %d bytes to write", len(text))
+	}
+}
