@@ -64,6 +64,9 @@ func (u Unit) Flags() []string {
 	if u.Checked {
 		flags = append(flags, "-DPPY_CHECKED")
 	}
+	if u.Checked && u.UsesLibc {
+		flags = append(flags, "-fsanitize=undefined", "-fsanitize-trap=undefined")
+	}
 	if u.Optimise {
 		return append(flags, "-O2")
 	}
