@@ -51,7 +51,7 @@ func (c *Cache[Value]) Get(content []byte) (Value, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if !c.entries.Contains(digest) {
-		const overhead = 512
+		const overhead = 16 << 10 // also bounds the number of small entries
 		entry = cached[Value]{value, len(content) + overhead}
 		c.entries.Add(digest, entry)
 		for c.room -= entry.size; c.room < 0; {

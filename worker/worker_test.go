@@ -77,7 +77,7 @@ func TestTruncatedRequestIsAnError(t *testing.T) {
 }
 
 func TestCacheIsBoundedAndKeepsWhatIsUsed(t *testing.T) {
-	const size = 10_000
+	const size = 100_000
 	decoded := map[byte]int{}
 	cache := NewCache(4*size, func(content []byte) (byte, error) {
 		decoded[content[0]]++
