@@ -192,7 +192,7 @@ func (p *Program) hintType(hint *facts.Hint) valueType {
 		t = p.iteratorType(p.hintType(hint.Args[0]))
 	case hint.Class == "builtins:int":
 		t.kinds = kSmall
-	case c != nil && c.mro != nil && c.Native != "object" && c.Native != "type" && !(c.module.Library && c.mayBeAbstract):
+	case c != nil && c.mro != nil && c.Native != "object" && c.Native != "type" && (!c.module.Library || !c.mayBeAbstract):
 		t = p.typeOf(c.family...)
 	}
 	p.hintTypes[hint] = t

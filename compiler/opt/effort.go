@@ -77,7 +77,7 @@ func (p *Program) noteCallers(f *ir.Func, callers map[*function][]*function, rep
 			}
 			callee := p.functions[named.Text]
 			callers[callee] = append(callers[callee], p.functions[f.Symbol])
-			if inLoop[v.Block.ID] || !(v.Op == ir.Call && i == 0 || v.Op == ir.CallMethod && i == 3) {
+			if inLoop[v.Block.ID] || (v.Op != ir.Call || i != 0) && (v.Op != ir.CallMethod || i != 3) {
 				repeated[callee] = true
 			}
 		}

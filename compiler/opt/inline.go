@@ -14,6 +14,8 @@ const (
 	loopSize      = 70  // for a call in a loop, or in a function that loops may call
 	exposingSize  = 260 // for a call that is given an object, closure or generator made here
 	maxCallerSize = 2500
+	// maxInlinedCalls ends the unfolding of a function that is passed to itself.
+	maxInlinedCalls = 600
 )
 
 func weight(f *ir.Func) int {
@@ -37,13 +39,15 @@ func (p *Program) shouldInline(call *ir.Value, inLoop bool, callerSize int) bool
 	}
 	exposes := slices.ContainsFunc(call.Args[1:], func(arg *ir.Value) bool { return isFresh(arg) || arg.Is(ir.FunctionConst) })
 	switch {
+	case callee.isRecursive:
+		return false
 	case callee.weight <= tinySize:
-		return true
+		return callerSize <= 2*maxCallerSize
 	case callerSize > maxCallerSize:
 		return false
 	case callee.source.Inlining == ir.InlineAlways:
 		return true
-	case callee.isRecursive || callee.runsOnce && !exposes:
+	case callee.runsOnce && !exposes:
 		return false
 	case exposes || call.Args[0].Op == ir.MakeFunction:
 		return callee.weight <= exposingSize && (!p.open || callee.weight <= loopSize)
@@ -64,8 +68,9 @@ func (p *Program) inlineCalls(f *ir.Func) bool {
 			for i, arg := range call.Args {
 				call.Args[i] = arg.Source()
 			}
-			if p.shouldInline(call, inLoop[b.ID] || !hasLoop, size) {
+			if p.inlined[f] < maxInlinedCalls && p.shouldInline(call, inLoop[b.ID] || !hasLoop, size) {
 				size += p.functions[call.Name].weight
+				p.inlined[f]++
 				r.expand(call, func(x *expansion) { x.inline(p.functions[call.Name]) })
 			}
 		}

@@ -77,3 +77,13 @@ func TestTypedLoopsAreNeitherGenericNorAllocating(t *testing.T) {
 		})
 	}
 }
+
+func TestRecursionIsNotUnfolded(t *testing.T) {
+	modules := load(t, "testdata/recursion.ppy")
+	program := opt.NewProgram(modules)
+	for _, f := range modules[0].Funcs {
+		if size := program.Optimised(f).Size(); size > 20*f.Size() {
+			t.Errorf("%s grew from %d values to %d", f.Symbol, f.Size(), size)
+		}
+	}
+}

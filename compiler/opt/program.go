@@ -23,6 +23,7 @@ type Program struct {
 	namedTypes map[string]valueType
 	hintTypes  map[*facts.Hint]valueType
 	hintNames  map[string]*class
+	inlined    map[*ir.Func]int // the calls inlined into each function
 
 	// open is set when other code will be linked in, as it is for the library.
 	open bool
@@ -49,6 +50,7 @@ func emptyProgram() *Program {
 		modules: map[string]*ir.Module{}, functions: map[string]*function{}, classes: map[string]*class{},
 		globals: map[string]*global{}, sets: map[string]*classSet{}, namedTypes: map[string]valueType{},
 		hintTypes: map[*facts.Hint]valueType{}, hintNames: map[string]*class{}, ClassNumbers: map[string]int{},
+		inlined: map[*ir.Func]int{},
 	}
 }
 
