@@ -26,7 +26,7 @@ func (b *builder) outlive(symbol *scope.Symbol, old *ir.Value, hint *facts.Hint,
 	if b.Library || symbol.Scope.Kind != scope.Function {
 		return
 	}
-	if bindsValue && mayFinalise(hint) {
+	if bindsValue && (b.readsAddresses || mayFinalise(hint)) {
 		if b.observed == nil {
 			b.observed = map[*scope.Symbol]bool{}
 		}

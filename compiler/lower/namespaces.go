@@ -11,7 +11,9 @@ import (
 // reflection is what a module does, anywhere in it, to look at its own names and annotations.
 type reflection struct {
 	// opensGlobals says that a star import or globals() can bind any global.
-	opensGlobals      bool
+	opensGlobals bool
+	// readsAddresses says that id() can show when any object dies.
+	readsAddresses    bool
 	readsAnnotations  bool
 	quotesAnnotations bool
 }
@@ -35,6 +37,7 @@ func (l *lowerer) findReflection() {
 		case *syntax.StrLit:
 			l.readsAnnotations = l.readsAnnotations || node.Value == "__annotations__"
 		case *syntax.Name:
+			l.readsAddresses = l.readsAddresses || node.Text == "id" && l.symbolOf(node) == nil
 			l.opensGlobals = l.opensGlobals || node.Text == "globals" && l.symbolOf(node) == nil
 		}
 		return true

@@ -73,6 +73,8 @@ func (p *Program) noteAssignments(f *ir.Func) {
 				v.Int = fromUser
 			}
 		case ir.GetBuiltin:
+			// An object that dies early leaves its id to another.
+			p.seesLifetimes = p.seesLifetimes || v.Args[0].Const.Text == "id"
 			p.assignsByName = p.assignsByName || slices.Contains([]string{"setattr", "delattr", "vars"}, v.Args[0].Const.Text)
 		case ir.GetAttribute:
 			p.assignsByName = p.assignsByName || v.Args[1].Const.Text == "__dict__"
