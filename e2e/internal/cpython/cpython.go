@@ -4,6 +4,7 @@ package cpython
 import (
 	"context"
 	"io/fs"
+	"os"
 	"os/exec"
 
 	"rules_ppy/toolchain"
@@ -35,5 +36,7 @@ func Command(ctx context.Context, root, file string) *exec.Cmd {
 	if err != nil {
 		panic(err)
 	}
-	return exec.CommandContext(ctx, "python3", "-I", "-B", "-X", "utf8", "-c", launcher, root, string(source), file)
+	command := exec.CommandContext(ctx, "python3", "-I", "-B", "-c", launcher, root, string(source), file)
+	command.Env = append(os.Environ(), "LC_ALL=C.UTF-8")
+	return command
 }
