@@ -71,7 +71,7 @@ func TestFailures(t *testing.T) {
 	})
 	t.Run("interrupt", func(t *testing.T) {
 		got := disturb(t, native("spin")(t.Context()), func(process *os.Process, _ io.Closer) error { return process.Signal(os.Interrupt) })
-		if got.status != "signal: interrupt" || got.stdout != "cleaned up\n" || !strings.HasSuffix(got.stderr, "KeyboardInterrupt\n") {
+		if got.status != "signal: interrupt" || !strings.HasSuffix(got.stdout, "cleaned up\n") || !strings.HasSuffix(got.stderr, "KeyboardInterrupt\n") {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -57,7 +57,7 @@ func TestSnapshots(t *testing.T) {
 			Name: m.Name, File: m.File, Tree: m.Tree, Scopes: m.Scopes, Facts: m.Facts, IsModule: m.IsModule, ExplainAsserts: true,
 		})
 		verify(t, module)
-		got, snapshot := dump(t, module), strings.TrimSuffix(file.Path, ".ppy")+".ir"
+		got, snapshot := dump(t, module), strings.Split(file.Path, ".ppy")[0]+".ir"
 		if *update {
 			if err := os.WriteFile(snapshot, []byte(got), 0o644); err != nil {
 				t.Fatal(err)
