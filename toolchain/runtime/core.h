@@ -124,7 +124,7 @@ void ppy_generator_drop_frame(ppy_generator *self);
 // module.c
 // These are the symbols that emitted C gives builtins and _builtins.support.
 extern ppy_module ppy_module_builtins, ppy_module__0builtins_1support;
-extern ppy_module *ppy_last_loaded;
+extern ppy_module *ppy_main_module, *ppy_last_loaded;
 void ppy_run_module(ppy_module *module, ppy_value name);
 // A module's global, or NULL.
 ppy_value *ppy_module_slot(ppy_module *module, ppy_value name);

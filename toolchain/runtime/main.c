@@ -7,7 +7,7 @@
 int ppy_argc;
 char **ppy_argv;
 
-static ppy_module *main_module;
+ppy_module *ppy_main_module;
 
 // What _builtins.support.report returns for a KeyboardInterrupt.
 #define INTERRUPTED (-2)
@@ -46,8 +46,8 @@ static bool has_leaks(void) {
 #endif
 
 static void finalise_survivors(void) {
-  for (int64_t i = 0; i < ppy_tuple_length(main_module->names); i++) {
-    ppy_value global = main_module->globals[i];
+  for (int64_t i = 0; i < ppy_tuple_length(ppy_main_module->names); i++) {
+    ppy_value global = ppy_main_module->globals[i];
     if (!global || !ppy_is_pointer(global) || ppy_class_of(global)->flags & PPY_LIBRARY_CLASS) continue;
     ppy_finalise(ppy_retain(global));
     ppy_release(global);
@@ -70,7 +70,7 @@ static void run(void) {
   ppy_import((ppy_value)&ppy_module_builtins);
   if (!ppy_failed()) ppy_import((ppy_value)&ppy_module__0builtins_1support);
   if (ppy_failed()) ppy_fatal("ppy: the builtins did not load");
-  ppy_run_module(main_module, PPY_STR("__main__"));
+  ppy_run_module(ppy_main_module, PPY_STR("__main__"));
   ppy_value error = ppy_catch();
   int64_t status = error ? status_from(PPY_SUPPORT("report", error)) : 0;
   ppy_release_nullable(error);
@@ -88,7 +88,7 @@ static void run(void) {
 int ppy_main(int argc, char **argv, ppy_module *module, uint32_t numbered_classes) {
   ppy_argc = argc;
   ppy_argv = argv;
-  main_module = module;
+  ppy_main_module = module;
   ppy_catch_interrupts();
   ppy_start_classes(numbered_classes);
   ppy_run_on_own_stack(run);

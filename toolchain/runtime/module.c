@@ -42,13 +42,21 @@ static void bind_in_parent(ppy_module *module) {
   ppy_release(name);
 }
 
-void ppy_import(ppy_value v) {
-  ppy_module *module = PPY_AS(ppy_module, v);
+static void load(ppy_module *module) {
   if (PPY_LIKELY(module->loaded)) return;
-  if (module->parent) ppy_import((ppy_value)module->parent);
+  if (module->parent) load(module->parent);
   if (ppy_failed() || module->loaded) return;
   ppy_run_module(module, module->name);
   if (module->loaded && module->parent) bind_in_parent(module);
+}
+
+void ppy_import(ppy_value v) {
+  ppy_module *module = PPY_AS(ppy_module, v);
+  if (module == ppy_main_module && !ppy_str_equal(module->name, PPY_STR("__main__"))) {
+    // CPython would run it a second time, with globals of its own. A compiled module has one set.
+    return (void)ppy_raise(PPY_CLASS_ImportError, "%R is the main module, so it cannot be imported: move what is shared to another", module->name);
+  }
+  load(module);
 }
 
 ppy_value ppy_import_name(ppy_value module, ppy_value name, ppy_value submodule) {
