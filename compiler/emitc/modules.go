@@ -24,13 +24,11 @@ func (u *unit) global(symbol string) string {
 	return fmt.Sprintf("%s[%d]", u.globalsOf(module), index)
 }
 
-func parentOf(module string) string { return module[:max(strings.LastIndexByte(module, '.'), 0)] }
-
 // moduleHead returns the first members of a ppy_module.
 func (u *unit) moduleHead(name string) string {
 	parent := "0"
-	if parentOf(name) != "" {
-		parent = "&" + u.moduleSymbol(parentOf(name))
+	if ir.PackageOf(name) != "" {
+		parent = "&" + u.moduleSymbol(ir.PackageOf(name))
 	}
 	return fmt.Sprintf("PPY_STATIC_HEAD(PPY_CLASS_module), %s, %s", u.constant(ir.Str(name)), parent)
 }
@@ -55,7 +53,7 @@ func (u *unit) module(m *ir.Module) {
 
 // namespacePackages defines a module's parents weakly, for the case that they have no __init__.
 func (u *unit) namespacePackages(m *ir.Module) {
-	for name := parentOf(m.Name); name != "" && !m.Library && !u.declared["defined "+name]; name = parentOf(name) {
+	for name := ir.PackageOf(m.Name); name != "" && !m.Library && !u.declared["defined "+name]; name = ir.PackageOf(name) {
 		u.declared["defined "+name] = true
 		u.printf("PPY_SHARED ppy_module %s = {%s};\n", u.moduleSymbol(name), u.moduleHead(name))
 	}

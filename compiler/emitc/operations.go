@@ -89,8 +89,6 @@ func (b *body) expression(v *ir.Value) string {
 		return field(v, args[0])
 	case ir.StoreField:
 		return b.replace(v, field(v, args[0]), args[1])
-	case ir.InitField:
-		return field(v, args[0]) + " = " + args[1]
 	case ir.CallDirect:
 		if len(args)-1 > maxDirectParameters {
 			args = []string{args[0], array(args[1:])}

@@ -75,8 +75,5 @@ func (d *Dominators) Dominates(a, b *Block) bool {
 	return uint32(d.enter[b.ID]-d.enter[a.ID]) < uint32(d.size[a.ID])
 }
 
-// Parent returns b's nearest other dominator, or the entry for the entry.
-func (d *Dominators) Parent(b *Block) *Block { return d.parent[b.ID] }
-
 // Retreats reports whether an edge goes back in reverse postorder, as one edge of each loop does.
 func (d *Dominators) Retreats(from, to *Block) bool { return d.order[to.ID] <= d.order[from.ID] }

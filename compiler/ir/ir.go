@@ -33,6 +33,9 @@ type Global struct {
 // Qualify joins a module and a name in it into a symbol, which is unique in a program.
 func Qualify(module, name string) string { return module + ":" + name }
 
+// PackageOf returns the package that holds a module, or "" for one at the top.
+func PackageOf(module string) string { return module[:max(strings.LastIndexByte(module, '.'), 0)] }
+
 // Split undoes Qualify.
 func Split(symbol string) (module, name string) {
 	module, name, _ = strings.Cut(symbol, ":")

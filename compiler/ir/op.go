@@ -320,10 +320,9 @@ var (
 	// the storage of the native class Name.
 	NewObject = define(Op{Name: "new_object", Result: Word, Effect: Allocates, Takes: takesAll &^ 1})
 	// LoadField and StoreField reach the field Name, the Int-th after the storage of the native
-	// class Names[0]. InitField is StoreField on a field that is unset.
+	// class Names[0].
 	LoadField  = define(Op{Name: "load_field", Result: Word, Effect: Reads, Ownership: Held, Nullable: true})
 	StoreField = define(Op{Name: "store_field", Effect: Stores, Takes: 2})
-	InitField  = define(Op{Name: "init_field", Effect: Adds, Takes: 2})
 	// ClassConstant(class, name) gives a member that is no descriptor, or null. Int is 1 if it is
 	// read through an instance.
 	ClassConstant = define(Op{Name: "class_constant", Result: Word, Effect: Reads, Ownership: Held, Nullable: true})

@@ -71,7 +71,7 @@ func (l *lowerer) absoluteModule(statement *syntax.ImportFrom) string {
 	base := l.Name
 	for level := range statement.Level {
 		if level > 0 || !l.IsPackage {
-			base = parentOf(base)
+			base = ir.PackageOf(base)
 		}
 	}
 	return strings.Trim(base+"."+statement.Module.Text, ".")

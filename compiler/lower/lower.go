@@ -69,7 +69,7 @@ func Module(src Source) (*ir.Module, []diag.Diagnostic) {
 	}
 	l.findReflection()
 	l.declareGlobals()
-	if parent := parentOf(l.Name); parent != "" && l.Library {
+	if parent := ir.PackageOf(l.Name); parent != "" && l.Library {
 		l.module.Imports = append(l.module.Imports, parent)
 	}
 	if l.Name == "builtins" && l.Library {
@@ -227,5 +227,3 @@ func (l *lowerer) unsupported(node syntax.Node, what string) {
 
 // inBuiltins reports whether the module is one of those behind builtins.
 func (l *lowerer) inBuiltins() bool { return l.Library && strings.HasPrefix(l.Name, "_builtins.") }
-
-func parentOf(dotted string) string { return dotted[:max(strings.LastIndexByte(dotted, '.'), 0)] }

@@ -11,7 +11,7 @@ type memory struct{ fields, rest int32 }
 
 func (m memory) after(v *ir.Value) memory {
 	switch op := v.Op; {
-	case op == ir.StoreField || op == ir.InitField:
+	case op == ir.StoreField:
 		m.fields = v.ID + 1
 	case op.Effect == ir.Calls:
 		m = memory{v.ID + 1, v.ID + 1}
