@@ -112,7 +112,7 @@ func (w *workspace) extract(name string) {
 	}
 }
 
-const loadRules = `load("@rules_ppy//rules:defs.bzl", "ppy_binary", "ppy_library", "ppy_test")` + "\n"
+const loadRules = `load("@rules_ppy//rules:defs.bzl", "ppy_binary", "ppy_library", "ppy_plugin", "ppy_test")` + "\n"
 
 func (w *workspace) path(name string) string { return filepath.Join(w.dir, name) }
 

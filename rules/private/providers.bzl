@@ -5,11 +5,17 @@ visibility("//...")
 PpyInfo = provider(
     doc = "A checked PPy target. Dependents are checked against its interface, and binaries link its units.",
     fields = {
+        "exported_plugins": "list[File]: the plugins that the checks of its direct dependents use.",
         "interface": "File: the .ppyi, all that a dependent's check may read.",
         "private_interface": "File: the interface with the underscore names, for `embed`.",
         "sources": "dict[str, File]: the target's own sources, by module name.",
         "units": "depset[PpyUnitInfo]: this target and all below it.",
     },
+)
+
+PpyPluginInfo = provider(
+    doc = "Plugins for the checker.",
+    fields = {"files": "depset[File]: their Starlark files, in the order in which they are asked."},
 )
 
 PpyUnitInfo = provider(

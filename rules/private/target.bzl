@@ -4,7 +4,7 @@ load(":actions/check.bzl", "check")
 load(":actions/compile.bzl", "compile_target")
 load(":actions/run.bzl", "TOOLCHAIN_TYPE")
 load(":modules.bzl", "require_unique_modules")
-load(":providers.bzl", "PpyInfo", "PpyUnitInfo")
+load(":providers.bzl", "PpyInfo", "PpyPluginInfo", "PpyUnitInfo")
 
 visibility("//rules/...")
 
@@ -27,6 +27,11 @@ TARGET_ATTRS = {
     "imports": attr.string_list(
         doc = "Folders, relative to the package, that module names start from in place of the repository's root.",
     ),
+    "plugins": attr.label_list(
+        doc = "The `ppy_plugin` targets that help to check `srcs`, in the order in which they are asked.",
+        cfg = "exec",
+        providers = [PpyPluginInfo],
+    ),
     "srcs": attr.label_list(
         doc = "The source files, a module each.",
         allow_files = SOURCE_EXTENSIONS,
@@ -40,7 +45,10 @@ TARGET_ATTRS = {
 def is_optimised(ctx):
     return ctx.var["COMPILATION_MODE"] == "opt"
 
-def build_target(ctx, sources, deps, embed = [], main = None, is_test = False):
+def _plugin_files(targets):
+    return [file for target in targets for file in target[PpyPluginInfo].files.to_list()]
+
+def build_target(ctx, sources, deps, embed = [], main = None, is_test = False, exported_plugins = []):
     """Declares the check of a target and, unless it is optimised, its compilation.
 
     Args:
@@ -50,6 +58,7 @@ def build_target(ctx, sources, deps, embed = [], main = None, is_test = False):
         embed: the Targets whose private names it may import too.
         main: the module that runs as the program, or None.
         is_test: whether that module is generated, to run the tests of the others.
+        exported_plugins: the plugin Targets that it and its direct dependents use.
 
     Returns:
         A struct of the PpyInfo `info`, the File `ir`, the `runfiles` and the `output_groups`.
@@ -60,7 +69,10 @@ def build_target(ctx, sources, deps, embed = [], main = None, is_test = False):
     direct = {dep.label: dep[PpyInfo] for dep in deps + embed}
     require_unique_modules([(ctx.label, sources)] + [(label, info.sources) for label, info in direct.items()])
 
-    checked = check(ctx, toolchain, sources, [interfaces[label] for label in sorted(interfaces)], main, is_test)
+    plugins = _plugin_files(ctx.attr.plugins + exported_plugins)
+    plugins += [file for label in sorted(direct) for file in direct[label].exported_plugins]
+
+    checked = check(ctx, toolchain, sources, [interfaces[label] for label in sorted(interfaces)], plugins, main, is_test)
     unit = PpyUnitInfo(
         label = ctx.label,
         modules = tuple(sources),
@@ -69,6 +81,7 @@ def build_target(ctx, sources, deps, embed = [], main = None, is_test = False):
     )
     return struct(
         info = PpyInfo(
+            exported_plugins = _plugin_files(exported_plugins),
             interface = checked.interface,
             private_interface = checked.private_interface,
             sources = sources,

@@ -13,6 +13,7 @@ import (
 	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
 	"rules_ppy/compiler/iface"
+	"rules_ppy/compiler/plugin"
 	"rules_ppy/compiler/source"
 	"rules_ppy/worker"
 )
@@ -33,6 +34,7 @@ func check(a *action) func() error {
 	modules := a.flags.StringArray("module", nil, "the module of the source at the same place")
 	files := a.flags.StringArray("source", nil, "")
 	depFiles := a.paths("dep")
+	pluginFiles := a.flags.StringArray("plugin", nil, "")
 	public, private, irFile := a.path("interface"), a.path("private-interface"), a.path("ir")
 
 	return func() error {
@@ -49,6 +51,9 @@ func check(a *action) func() error {
 		}
 		deps, err := readInterfaces(*depFiles)
 		if err != nil {
+			return err
+		}
+		if options.Plugins, err = a.loadPlugins(*pluginFiles); err != nil {
 			return err
 		}
 		options.MissingModuleHelp = func(module string) string { return missingDependency(*label, module) }
@@ -85,6 +90,22 @@ func (a *action) readSources(modules, files []string) ([]frontend.Source, error)
 	}
 	slices.SortStableFunc(sources, func(a, b frontend.Source) int { return strings.Compare(a.Module, b.Module) })
 	return sources, driver.Report(a.output, diagnostics)
+}
+
+func (a *action) loadPlugins(files []string) (plugin.Set, error) {
+	var plugins plugin.Set
+	for _, name := range files {
+		content, err := os.ReadFile(a.resolve(name))
+		if err != nil {
+			return nil, err
+		}
+		loaded, err := plugin.Load(outputRoot.ReplaceAllString(name, ""), content)
+		if err != nil {
+			return nil, err
+		}
+		plugins = append(plugins, loaded)
+	}
+	return plugins, nil
 }
 
 func readInterfaces(files []string) ([]*iface.Interface, error) {

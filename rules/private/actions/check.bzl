@@ -4,7 +4,7 @@ load(":actions/run.bzl", "action_args", "run")
 
 visibility("//rules/...")
 
-def check(ctx, toolchain, sources, interfaces, main, is_test):
+def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
     """Declares the check of a target.
 
     Args:
@@ -12,6 +12,7 @@ def check(ctx, toolchain, sources, interfaces, main, is_test):
         toolchain: the resolved toolchain.
         sources: Files by module name.
         interfaces: the Files of the direct dependencies.
+        plugins: the Files of the plugins, in order.
         main: the module that runs as the program, or None.
         is_test: whether the check generates that module, to run the tests of the others.
 
@@ -26,6 +27,7 @@ def check(ctx, toolchain, sources, interfaces, main, is_test):
     args.add_all(sources.keys(), before_each = "--module")
     args.add_all(sources.values(), before_each = "--source")
     args.add_all(interfaces, before_each = "--dep")
+    args.add_all(plugins, before_each = "--plugin", uniquify = True)
     args.add("--interface", interface).add("--private-interface", private_interface).add("--ir", ir)
     if main:
         args.add("--main", main)
@@ -39,7 +41,7 @@ def check(ctx, toolchain, sources, interfaces, main, is_test):
         ctx,
         toolchain.tools.ppy,
         args,
-        inputs = sources.values() + interfaces,
+        inputs = sources.values() + interfaces + plugins,
         outputs = [interface, private_interface, ir],
         mnemonic = "PpyCheck",
         progress_message = "Checking %{label}",
