@@ -165,7 +165,8 @@ func (c *Checker) checkFrame(f *frame) {
 		c.checkFrame(inner.main)
 	}
 	c.defined = c.defined[:firstInner]
-	if f.function != nil && !c.infers() {
+	// No later step is likely to ask for the answers of a function whose result is declared.
+	if f.function != nil && (!c.infers() || f.function.def.Returns != nil && f.function.owner == nil && f.functions == nil && !c.symbolic) {
 		f.forget()
 		f.graph = nil
 		f.module.Release(f.function.def)

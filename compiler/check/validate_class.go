@@ -245,8 +245,11 @@ func (c *Checker) checkDataclass(k *class) {
 
 // definesTransform reports whether a class is made a dataclass only by naming a metaclass that transforms.
 func definesTransform(of *types.Class) bool {
-	k, ok := of.Source.(*class)
-	return ok && keywordOf(k.def.Keywords, "metaclass") != nil && k.decorator == nil
+	header := of.Header()
+	transforms := func(t *types.Instance) bool {
+		return t != nil && (t.Class.Header().Transform != nil || slices.ContainsFunc(t.Class.Header().MRO, func(a *types.Instance) bool { return a.Class.Header().Transform != nil }))
+	}
+	return transforms(header.Metaclass) && !slices.ContainsFunc(header.Bases, func(base *types.Instance) bool { return transforms(base.Class.Header().Metaclass) })
 }
 
 func (c *Checker) checkFieldDefaults(k *class) {

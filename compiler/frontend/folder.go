@@ -105,7 +105,12 @@ func (l location) load(module string) *parsed {
 	f.mutex.Lock()
 	load := f.modules[l.path]
 	if load == nil {
-		load = sync.OnceValue(func() *parsed { return l.read(module, l.shown()) })
+		load = sync.OnceValue(func() *parsed {
+			file, mistakes := l.decode(module, l.shown())
+			result := parse(Source{module, l.isPackage, file}, f.library, f.platform)
+			result.mistakes = append(result.mistakes, mistakes...)
+			return result
+		})
 		if f.modules == nil {
 			f.modules = map[string]func() *parsed{}
 		}
@@ -115,25 +120,20 @@ func (l location) load(module string) *parsed {
 	return load()
 }
 
-// read parses the file. One that cannot be read counts as empty, with a mistake.
-func (l location) read(module, shownAs string) *parsed {
+// decode reads the file. One that cannot be read counts as empty, with a mistake.
+func (l location) decode(module, shownAs string) (file *source.File, mistakes []diag.Diagnostic) {
 	data, err := fs.ReadFile(l.folder.files, l.path)
-	var file *source.File
 	if err == nil {
 		file, err = source.Decode(shownAs, data)
 	}
 	if err != nil {
-		file = &source.File{Path: shownAs}
-	}
-	result := parse(Source{module, l.isPackage, file}, l.folder.library, l.folder.platform)
-	if err != nil {
-		result.mistakes = []diag.Diagnostic{diag.FromReadError(shownAs, err)}
+		file, mistakes = &source.File{Path: shownAs}, []diag.Diagnostic{diag.FromReadError(shownAs, err)}
 	}
 	stem := strings.TrimSuffix(l.path, path.Ext(l.path))
 	if path.Ext(l.path) != ".pyi" && l.folder.hasFile(stem+".py") && l.folder.hasFile(stem+".ppy") {
 		twice := diag.New(file, source.Span{}, diag.DuplicateModule, "module %q has both a .py and a .ppy file", module)
 		twice.Help = "remove or rename one of them"
-		result.mistakes = append(result.mistakes, twice)
+		mistakes = append(mistakes, twice)
 	}
-	return result
+	return file, mistakes
 }

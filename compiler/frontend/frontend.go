@@ -33,6 +33,7 @@ type Options struct {
 	// Trace, if set, is given a line for each step of inference.
 	Trace        func(line string)
 	wantInferred bool
+	batchBytes   int // stands in for the constant, if set
 
 	// The rest concerns CheckProgram alone.
 	DiagnosticsOnly bool   // leave Result.Modules empty, so that trees can be dropped early

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"rules_ppy/compiler/check"
 	"rules_ppy/compiler/source"
 )
 
@@ -48,13 +47,7 @@ func CheckProgram(paths []string, options Options) (*Result, error) {
 	}
 
 	result := &Result{}
-	for _, part := range inParallel(order, func(roots [2]string) *Result {
-		s := environment.check(groups[roots], options)
-		if options.DiagnosticsOnly {
-			return &Result{Diagnostics: s.diagnostics}
-		}
-		return &Result{Diagnostics: s.diagnostics, Modules: s.checkedModules()}
-	}) {
+	for _, part := range inParallel(order, func(roots [2]string) *Result { return environment.plan(groups[roots], options).run() }) {
 		result.Diagnostics, result.Modules = append(result.Diagnostics, part.Diagnostics...), part.Modules
 	}
 	if result.Diagnostics = sorted(result.Diagnostics); result.HasErrors() {
@@ -126,121 +119,4 @@ func (e entry) locate(root *folder) (location, string) {
 		return at, "__main__"
 	}
 	return at, strings.ReplaceAll(stem, "/", ".")
-}
-
-// check checks entries that share their roots.
-func (env *environment) check(entries []entry, options Options) *session {
-	s := newSession(env.library, options)
-	s.installed = env.installed
-	for _, root := range slices.Compact(slices.Clone(entries[0].roots[:])) {
-		s.search = append(s.search, diskFolder(root, env.extensions, env.platform))
-	}
-	// A stub goes first, and so is what its module's name means.
-	slices.SortFunc(entries, func(a, b entry) int { return -strings.Compare(a.path, b.path) })
-	entries = slices.CompactFunc(entries, func(a, b entry) bool { return a.path == b.path })
-	var unnamed []*check.Module
-	for i, module := range inParallel(entries, func(e entry) *parsed {
-		at, name := e.locate(s.search[0])
-		if s.inLibrary(name) && !strings.Contains(name, ".") && !at.isPackage {
-			name = "__main__"
-		}
-		if e.edited != nil {
-			return parse(Source{name, at.isPackage, e.edited}, false, env.platform)
-		}
-		return at.read(name, e.path)
-	}) {
-		if s.own[module.unit.Name] == nil {
-			s.add(module).IsMain = entries[i].isMain
-		} else {
-			unnamed = append(unnamed, s.checker.Add(module.unit))
-			s.diagnostics = append(s.diagnostics, module.mistakes...)
-		}
-	}
-
-	var targets [][]*check.Module
-	if options.TypesOnly {
-		unnamed = append(s.ownModules(), unnamed...)
-	} else {
-		imports := s.addImported(entries[0].inFolder)
-		targets = importCycles(s.ownModules(), imports)
-	}
-	for _, module := range unnamed {
-		targets = append(targets, []*check.Module{module})
-	}
-	for _, target := range targets {
-		s.diagnostics = append(s.diagnostics, s.checker.CheckTarget(target)...)
-	}
-	return s
-}
-
-// addImported adds the user's modules that the session's own import, and returns who imports whom.
-// In a folder that is checked as a whole, those under other roots are left to their own sessions.
-func (s *session) addImported(inFolder bool) map[*check.Module][]*check.Module {
-	imports := map[*check.Module][]string{}
-	for wave := s.ownModules(); len(wave) > 0; {
-		var names []string
-		for _, module := range wave {
-			imports[module] = s.importsOf(module.Unit)
-			for _, name := range imports[module] {
-				at, _ := findIn(s.search, name)
-				switch {
-				case at.path == "" || s.own[name] != nil || inFolder && at.folder != s.search[0]:
-				case !s.inLibrary(name):
-					names = append(names, name)
-				case at.shown() != filepath.Clean(module.File.Path):
-					s.refuseShadowing(&source.File{Path: at.shown()}, name)
-				}
-			}
-		}
-		slices.Sort(names)
-		wave = nil
-		for _, module := range inParallel(slices.Compact(names), func(name string) *parsed {
-			at, _ := findIn(s.search, name)
-			return at.load(name)
-		}) {
-			wave = append(wave, s.add(module))
-		}
-	}
-	edges := map[*check.Module][]*check.Module{}
-	for module, names := range imports {
-		for _, name := range names {
-			if imported := s.own[name]; imported != nil {
-				edges[module] = append(edges[module], imported)
-				imported.IsMain = imported.IsMain && imported == module
-			}
-		}
-	}
-	return edges
-}
-
-// importCycles returns the strongly connected components that roots reach, dependencies first.
-func importCycles(roots []*check.Module, edges map[*check.Module][]*check.Module) [][]*check.Module {
-	var cycles [][]*check.Module
-	var stack []*check.Module
-	lowest := map[*check.Module]int{}
-	const finished = 1 << 30
-	var visit func(*check.Module) int
-	visit = func(module *check.Module) int {
-		if low, seen := lowest[module]; seen {
-			return low
-		}
-		position := len(stack)
-		stack, lowest[module] = append(stack, module), position
-		for _, imported := range edges[module] {
-			lowest[module] = min(visit(imported), lowest[module])
-		}
-		if lowest[module] == position {
-			cycle := slices.Clone(stack[position:])
-			for _, member := range cycle {
-				lowest[member] = finished
-			}
-			slices.Reverse(cycle)
-			cycles, stack = append(cycles, cycle), stack[:position]
-		}
-		return lowest[module]
-	}
-	for _, root := range roots {
-		visit(root)
-	}
-	return cycles
 }

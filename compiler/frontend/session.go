@@ -23,8 +23,9 @@ type session struct {
 	installed []*folder
 
 	loader   *iface.Loader
-	provided map[string]bool // the modules of the dependencies' interfaces
-	packages map[string]bool // the packages above them and above own
+	earlier  func(module string) *iface.Interface // if set: that of a module that another session has checked, or nil
+	provided map[string]bool                      // the modules of the dependencies' interfaces
+	packages map[string]bool                      // the packages above them and above own
 	own      map[string]*check.Module
 	resolved map[string]*types.Module
 
@@ -123,6 +124,12 @@ func (s *session) load(name string) *types.Module {
 	}
 	if s.provided[name] && !s.inLibrary(name) {
 		return s.loader.Module(name)
+	}
+	if s.earlier != nil && !s.inLibrary(name) {
+		if exported := s.earlier(name); exported != nil {
+			s.loader.Add(exported)
+			return s.loader.Module(name)
+		}
 	}
 	at, found := s.locate(name)
 	switch {

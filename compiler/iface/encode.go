@@ -17,11 +17,30 @@ type encoder struct {
 	waiting      []func()
 	variables    []*types.TypeVar // those in scope
 	nesting      int              // of signatures
+
+	// For Export: the loader by which the classes of other modules than these are found again.
+	loader *Loader
+	own    map[string]bool
 }
 
 // Encode returns the interface of a target's modules, with their underscore names if private is set.
 func Encode(modules []*types.Module, private bool) []byte {
-	e := &encoder{keys: map[any]string{}, declarations: map[string]*node{}}
+	return marshal(new(encoder).encode(modules, private))
+}
+
+// Export returns an interface for other checks of this process that can import all that the
+// loader's can. So it names the classes of other modules instead of copying them, and since no
+// cache hangs on it, it keeps the values of constants.
+func (l *Loader) Export(modules []*types.Module) *Interface {
+	e := &encoder{loader: l, own: map[string]bool{}}
+	for _, module := range modules {
+		e.own[module.Name] = true
+	}
+	return interfaceOf(e.encode(modules, true))
+}
+
+func (e *encoder) encode(modules []*types.Module, private bool) *node {
+	e.keys, e.declarations = map[any]string{}, map[string]*node{}
 	own := list()
 	for _, module := range slices.SortedFunc(slices.Values(modules), func(a, b *types.Module) int { return strings.Compare(a.Name, b.Name) }) {
 		names := slices.DeleteFunc(module.Source.Names(), func(name string) bool {
@@ -38,7 +57,7 @@ func Encode(modules []*types.Module, private bool) []byte {
 	for _, key := range slices.Sorted(maps.Keys(e.declarations)) {
 		reached.children = append(reached.children, e.declarations[key])
 	}
-	return marshal(list(own, reached))
+	return list(own, reached)
 }
 
 func list(children ...*node) *node { return &node{tag: tagList, children: children} }
@@ -68,7 +87,7 @@ func (e *encoder) members(names []string, lookup func(string) *types.Member) (no
 			continue
 		}
 		t := types.Settle(member.Type())
-		if !member.Is(types.Final | types.EnumMember) {
+		if !member.Is(types.Final|types.EnumMember) && e.loader == nil {
 			t = types.Widen(t)
 		}
 		nodes = append(nodes, &node{tag: tagMember, text: name, number: int64(member.Flags), children: []*node{e.typ(t)}})
@@ -95,7 +114,7 @@ func (e *encoder) keyOf(entity any, key string, declare func() *node) string {
 
 func (e *encoder) classKey(class *types.Class) string {
 	key := class.Module + ":" + class.QualName
-	if class.Known != "" {
+	if class.Known != "" || e.loader != nil && !e.own[class.Module] && e.loader.class(libraryMark+key) == class {
 		return libraryMark + key
 	}
 	return e.keyOf(class, key, func() *node {
@@ -118,7 +137,7 @@ func (e *encoder) classKey(class *types.Class) string {
 func (e *encoder) aliasKey(alias *types.Alias) string {
 	return e.keyOf(alias, alias.Module+"="+alias.Name, func() *node {
 		target := alias.Target()
-		return &node{tag: tagAliasDecl, number: int64(bits(alias.Lazy)), children: []*node{e.declare(alias.Params), e.typ(target)}}
+		return &node{tag: tagAliasDecl, number: int64(bits(alias.Lazy, alias.Annotated)), children: []*node{e.declare(alias.Params), e.typ(target)}}
 	})
 }
 
@@ -272,7 +291,11 @@ func (e *encoder) signature(t *types.Callable) *node {
 			}
 		}
 		needs := canonical(each(constraints, func(operation *types.Operation) *node { return e.typ(operation) }))
-		def = &node{tag: tagFunction, text: t.Def.Module + ":" + t.Def.Name, number: int64(t.Def.Flags &^ types.TrivialBody), children: []*node{
+		flags := t.Def.Flags
+		if e.loader == nil {
+			flags &^= types.TrivialBody
+		}
+		def = &node{tag: tagFunction, text: t.Def.Module + ":" + t.Def.Name, number: int64(flags), children: []*node{
 			text(t.Def.Known), transform(t.Def.Transform), list(needs...),
 		}}
 	}

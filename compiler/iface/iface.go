@@ -18,6 +18,10 @@ func Decode(data []byte) (*Interface, error) {
 	if err != nil {
 		return nil, err
 	}
+	return interfaceOf(root), nil
+}
+
+func interfaceOf(root *node) *Interface {
 	decoded := &Interface{modules: map[string]*node{}, declarations: map[string]*node{}}
 	for _, module := range root.child(0).children {
 		decoded.names, decoded.modules[module.text] = append(decoded.names, module.text), module
@@ -25,7 +29,7 @@ func Decode(data []byte) (*Interface, error) {
 	for _, declaration := range root.child(1).children {
 		decoded.declarations[declaration.text] = declaration
 	}
-	return decoded, nil
+	return decoded
 }
 
 // Modules returns the sorted names of the target's own modules.

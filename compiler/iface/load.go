@@ -22,6 +22,13 @@ func NewLoader(deps []*Interface, resolve func(module string) *types.Module) *Lo
 	return &Loader{deps, resolve, map[string]*types.Class{}, map[string]*types.Alias{}}
 }
 
+// Add makes one more interface known.
+func (l *Loader) Add(dep *Interface) {
+	if !slices.Contains(l.deps, dep) {
+		l.deps = append(l.deps, dep)
+	}
+}
+
 // Module returns a module that one of the interfaces has, or nil.
 func (l *Loader) Module(name string) *types.Module {
 	for _, dep := range l.deps {
@@ -160,7 +167,7 @@ func (l *Loader) alias(key string) *types.Alias {
 		d := l.declaration(key)
 		r := reader{Loader: l}.declaring(d.child(0))
 		l.aliases[key] = &types.Alias{
-			Name: name, Module: module, Lazy: d.number == 1, Params: r.variables,
+			Name: name, Module: module, Lazy: d.number&1 != 0, Annotated: d.number&2 != 0, Params: r.variables,
 			Load: func(*types.Alias) types.Type { return r.typ(d.child(1)) },
 		}
 	}

@@ -11,7 +11,7 @@ const (
 	// The root is a list of two lists: modules, and the declarations that they reach.
 	tagModuleDecl // text: name; children: members
 	tagClassDecl  // text: key; number: flags; children: parameters, bases, MRO, metaclass, tuple, transform, members, record
-	tagAliasDecl  // text: key; number: 1 if lazy; children: parameters, target
+	tagAliasDecl  // text: key; number: 1 if lazy, plus 2 if Annotated; children: parameters, target
 	tagMember     // text: name; number: flags; children: type
 	tagRecord     // number: options; children: fields, extra items
 	tagField      // text: name; number: flags; children: type, input, alias
