@@ -19,9 +19,10 @@ import (
 
 // buildFlags are those that build and run share.
 type buildFlags struct {
-	check frontend.Options
-	build driver.BuildOptions
-	level int
+	check         frontend.Options
+	build         driver.BuildOptions
+	level         int
+	noInterpreter bool
 }
 
 func newBuildFlags(command *cobra.Command) *buildFlags {
@@ -29,9 +30,18 @@ func newBuildFlags(command *cobra.Command) *buildFlags {
 	addCheckFlags(command, &f.check)
 	flags := command.Flags()
 	flags.IntVarP(&f.level, "optimise", "O", 1, "-O0 builds quickly, without optimising")
+	flags.BoolVar(&f.noInterpreter, "no-interpreter", false, "refuse the imports that need an embedded CPython")
 	flags.BoolVar(&f.build.Checked, "checked", false, "test for leaks and uses after free, to debug the compiler and runtime")
 	flags.Lookup("checked").Hidden = true
 	return f
+}
+
+func (f *buildFlags) load(file string) (*driver.Program, error) {
+	program, err := driver.LoadProgram(os.Stderr, file, f.check)
+	if err != nil {
+		return nil, err
+	}
+	return program, program.CheckInterpreter(os.Stderr, f.build.Platform, f.noInterpreter)
 }
 
 // withBuilder calls work with a context that an interrupt ends, so that temporary files are removed.
@@ -63,7 +73,7 @@ func buildCommand() *cobra.Command {
 	flags.StringVar(&f.build.Platform, "target", cc.HostPlatform, "the `platform`: "+strings.Join(cc.PlatformNames(), ", "))
 	command.MarkFlagsOneRequired("output", "emit-ir")
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		program, err := driver.LoadProgram(os.Stderr, args[0], f.check)
+		program, err := f.load(args[0])
 		if err == nil && *emitIR {
 			err = program.IR.Dump(os.Stdout)
 		}
@@ -73,6 +83,7 @@ func buildCommand() *cobra.Command {
 		if err := checkOutput(*output, args[0]); err != nil {
 			return err
 		}
+		program.ExplainInterpreter(os.Stderr, *output)
 		return f.withBuilder(func(ctx context.Context, builder *driver.Builder) error {
 			return builder.Build(ctx, program, *output)
 		})
@@ -101,7 +112,7 @@ func runCommand() *cobra.Command {
 	f := newBuildFlags(command)
 	command.Flags().SetInterspersed(false)
 	command.RunE = func(_ *cobra.Command, args []string) error {
-		program, err := driver.LoadProgram(os.Stderr, args[0], f.check)
+		program, err := f.load(args[0])
 		if err != nil {
 			return err
 		}

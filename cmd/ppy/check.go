@@ -41,13 +41,13 @@ func checkCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&format, "format", "text", "how diagnostics are written: text, json or github")
 	flags.BoolVar(&options.TypesOnly, "types-only", false, "apply the typing specification alone, without PPy's subset rules")
-	flags.StringVar(&options.Python, "python", "", "an interpreter (`EXE`) whose installed packages may be imported")
-	flags.StringVar(&options.Typeshed, "typeshed", "", "a `folder` that supplies every standard module")
 	return command
 }
 
 func addCheckFlags(command *cobra.Command, options *frontend.Options) {
 	command.Flags().BoolVar(&options.NoStrict, "no-strict", false, "turn the errors that can be left to run time into warnings")
+	command.Flags().StringVar(&options.Python, "python", "", "the interpreter (`EXE`) whose packages may be imported; python3 by default")
+	command.Flags().StringVar(&options.Typeshed, "typeshed", "", "a `folder` with the types of the standard modules")
 	command.Flags().Func("plugin", "a Starlark `file` that helps the checker; may be repeated", func(path string) error {
 		content, err := os.ReadFile(path)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
 	"hash"
 	"io"
 	"os"
@@ -48,6 +49,20 @@ func Open(folder string) (*Cache, error) {
 		return nil, err
 	}
 	return &Cache{folder}, os.MkdirAll(folder, 0o755)
+}
+
+// OpenDefault opens $PPY_CACHE, or a folder under the user's cache.
+func OpenDefault() (*Cache, error) {
+	folder := os.Getenv("PPY_CACHE")
+	if folder == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("%w: set PPY_CACHE to a folder for build products", err)
+		}
+		folder = filepath.Join(base, "rules_ppy")
+	}
+	// Trimming removes files, so the cache keeps to a folder that it made itself.
+	return Open(filepath.Join(folder, "ppy-build-cache"))
 }
 
 // Path returns the file or folder of an entry. If there is none, create makes it at the path that

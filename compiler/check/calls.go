@@ -363,10 +363,13 @@ func (c *Checker) conclude(m *match) types.Type {
 	} else if types.Contains(result, isSymbolic) {
 		result = types.Unknown
 	}
-	if len(m.variables) == 0 && !hasVar(result) {
-		return result
+	if len(m.variables) > 0 || hasVar(result) {
+		result = c.resolveResult(result, m)
 	}
-	return c.resolveResult(result, m)
+	if ownCode && signature.Def != nil {
+		return c.fromModule(signature.Def.Module, result)
+	}
+	return result
 }
 
 // inferredResult checks the body of a function that lacks annotations, and returns its result
@@ -399,7 +402,7 @@ func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, pass
 		}
 		args[i] = c.defaultType(fn, param)
 	}
-	if fn.main.module.Library && !fn.main.module.inTarget {
+	if fn.main.module.Library && !fn.main.module.inTarget || fn.main.module.Foreign {
 		return nil
 	}
 	result := c.inferCall(at, fn, args)

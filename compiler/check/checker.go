@@ -24,6 +24,8 @@ type Config struct {
 	Import func(name string) *types.Module
 	// MissingModuleHelp, if set, says how to make a module importable.
 	MissingModuleHelp func(name string) string
+	// Twin, if set, returns typeshed's description of a module of the library, or nil.
+	Twin func(name string) *types.Module
 	// Trace, if set, is told of each step of inference.
 	Trace   func(line string)
 	Plugins plugin.Set
@@ -52,6 +54,7 @@ type Checker struct {
 	intersected  map[[2]*types.Class]*types.Class
 	protocols    map[*types.Class][]string
 	enums        map[*types.Class][]types.Type
+	looseModules map[string]bool
 }
 
 // context is where the checker is, and what becomes of what it finds.
@@ -183,7 +186,7 @@ func (c *Checker) silence() context {
 }
 
 // infers reports whether what has no annotation is inferred from its uses.
-func (c *Checker) infers() bool { return !c.config.TypesOnly }
+func (c *Checker) infers() bool { return !c.config.TypesOnly && !c.inForeignModule() }
 
 // record notes the type of an expression or target, for the subset rules and the lowering.
 func (c *Checker) record(e syntax.Expr, t types.Type) {

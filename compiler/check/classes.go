@@ -53,7 +53,7 @@ func (c *Checker) classAt(body *scope.Scope) *class {
 	if k.outer.Kind == scope.TypeParams {
 		k.outer = k.outer.Parent
 	}
-	k.Class = &types.Class{Name: def.Name.Text, QualName: qualifiedName(body), Module: m.Name, Source: k}
+	k.Class = &types.Class{Name: def.Name.Text, QualName: qualifiedName(body), Module: m.Name, Foreign: m.Foreign, Source: k}
 	k.Known, k.object = m.knownName(k.QualName), c.classObject(k.Class)
 	m.classes[def] = k
 	return k

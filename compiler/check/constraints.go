@@ -80,7 +80,7 @@ func (c *Checker) constrainArguments(m *match) {
 func (fn *function) Generalize() (result types.Type, constraints []*types.Operation) {
 	c := fn.main.module.checker
 	inside := c.signatureOf(fn).inside
-	if !c.infers() || fn.main.module.Library || fn.def.Returns != nil && !slices.Contains(inside, nil) {
+	if !c.infers() || fn.main.module.Library || fn.main.module.Foreign || fn.def.Returns != nil && !slices.Contains(inside, nil) {
 		return nil, nil
 	}
 	args := make([]types.Type, len(inside))

@@ -140,6 +140,9 @@ var classAliases = map[string][2]string{
 
 // specialValue returns what a name of a library module means if it is special, and otherwise nil.
 func (c *Checker) specialValue(m *Module, name string) types.Type {
+	if m.Foreign {
+		return c.modelledValue(m, name)
+	}
 	if !m.Library {
 		return nil
 	}

@@ -294,6 +294,9 @@ func (c *Checker) readMember(member *types.Member, instance *types.Instance, sel
 	if !member.Is(types.InstanceOnly) {
 		t = c.throughInstance(member, t, self)
 	}
+	if member.Owner.Foreign {
+		t = c.fromModule(member.Owner.Module, t)
+	}
 	if lasting && !c.isGuessing() && len(c.assumed) == 0 && !types.DefOf(member.Type()).Has(types.InferredResult) {
 		c.boundMethods[boundKey{member, self}] = t
 	}

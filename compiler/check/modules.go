@@ -131,8 +131,14 @@ func (c *Checker) moduleMember(module *types.Module, name string) types.Type {
 	if member != nil && !member.Is(types.Hidden) {
 		// "from . import x" in a package asks the package for the x that it is defining.
 		if t := member.Type(); t != types.Never || !member.Is(types.Imported) {
+			if t == types.Dynamic && c.inForeignModule() {
+				return types.Unknown
+			}
 			return t
 		}
+	}
+	if t := c.unmodelledValue(module, name); t != nil {
+		return t
 	}
 	if inner := c.config.Import(module.Name + "." + name); inner != nil {
 		return inner
@@ -194,6 +200,9 @@ func (c *Checker) importFrom(from *syntax.ImportFrom, alias *syntax.Alias, first
 	case t == nil && module.Source == nil:
 		return c.missingModule(alias.Name, origin+"."+name, origin+"."+name)
 	case t == nil:
+		if t = c.askPlugins(alias.Name, module, name, nil); t != nil {
+			return t
+		}
 		c.missingModuleMember(alias.Name, module, name)
 		return types.Unknown
 	}
@@ -202,9 +211,11 @@ func (c *Checker) importFrom(from *syntax.ImportFrom, alias *syntax.Alias, first
 }
 
 func (c *Checker) missingModule(at syntax.Node, name, wanted string) types.Type {
-	if top, _, _ := strings.Cut(name, "."); standardModules[top] && !c.config.TypesOnly {
-		c.errorf(at, diag.Unsupported, "the standard module `%s` is not modelled yet", name)
-	} else if found := c.errorf(at, diag.UnknownModule, "no module named `%s`", name); found != nil && c.config.MissingModuleHelp != nil {
+	code, format := diag.UnknownModule, "no module named `%s`"
+	if standardModules[topPackage(name)] && !c.config.TypesOnly {
+		code, format = diag.Unsupported, "the standard module `%s` is not modelled"
+	}
+	if found := c.errorf(at, code, format, name); found != nil && !c.module.Foreign && c.config.MissingModuleHelp != nil {
 		found.Help = c.config.MissingModuleHelp(wanted)
 	}
 	return types.Unknown

@@ -163,7 +163,7 @@ func (c *Checker) name(name *syntax.Name) types.Type {
 		return c.unnarrowedName(name, symbol)
 	case symbol.BoundRemotely && c.frame.graph.Bindings[key].Kind != binding.Narrow:
 		return c.afterCalls(symbol, t)
-	case c.module.Library && symbol.Scope.Kind == scope.Module:
+	case (c.module.Library || c.module.Foreign) && symbol.Scope.Kind == scope.Module:
 		if special := c.specialValue(c.module, symbol.Name); special != nil {
 			return special
 		}

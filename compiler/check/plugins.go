@@ -9,7 +9,9 @@ import (
 	"rules_ppy/compiler/types"
 )
 
-func (c *Checker) hasPlugins() bool { return len(c.config.Plugins) > 0 && !c.module.Library }
+func (c *Checker) hasPlugins() bool {
+	return len(c.config.Plugins) > 0 && !c.module.Library && !c.module.Foreign
+}
 
 // pluginAnswer returns the type that a plugin has named, as the current scope reads it; or nil if it named none.
 func (c *Checker) pluginAnswer(at syntax.Node, annotation string, err error) types.Type {
@@ -19,6 +21,9 @@ func (c *Checker) pluginAnswer(at syntax.Node, annotation string, err error) typ
 	}
 	if annotation == "" {
 		return nil
+	}
+	if annotation == "Any" {
+		return types.Unknown
 	}
 	t := c.tryTypeExpr(&syntax.StrLit{Value: annotation})
 	if t == nil {
@@ -86,12 +91,16 @@ func (c *Checker) refined(callee types.Type, k *call, result types.Type) types.T
 // vouchesIn returns the test by which the subset rules ask the plugins about a module.
 func (c *Checker) vouchesIn(m *Module) func(at source.Span, role string, t types.Type) bool {
 	return func(at source.Span, role string, t types.Type) bool {
-		vouched, err := c.config.Plugins.Vouches(role, types.FullName(t))
+		name := types.FullName(t)
+		if instance, ok := t.(*types.Instance); ok {
+			name = instance.Class.FullName()
+		}
+		vouched, err := c.config.Plugins.Vouches(role, name)
 		if err != nil {
 			defer c.leave(c.enter(m.top, m.Scopes.Module))
 			c.reporting = true
 			c.pluginFailed(at, err)
 		}
-		return vouched || err != nil
+		return vouched || err != nil || standardModules[topPackage(name)]
 	}
 }

@@ -77,6 +77,10 @@ func (c *Checker) memberConforms(got types.Type, want *types.Instance, name stri
 	object, isClass := got.(*types.ClassObject)
 	var have types.Type
 	switch {
+	case name == "__class__" && c.nominal(got) != nil: // with a setter, it asks for one class exactly
+		have = types.ClassObjectOf(c.nominal(got))
+		stored := c.writableType(wanted, want, got)
+		return c.assignable(have, c.readMember(wanted, want, got)) && (stored == nil || c.assignable(stored, have))
 	case name == "__call__" && !isInstance(got):
 		have = got
 	case isClass && isDunder(name) && wanted.Is(types.Method):
@@ -88,6 +92,9 @@ func (c *Checker) memberConforms(got types.Type, want *types.Instance, name stri
 		}
 	default:
 		have = c.member(got, name)
+	}
+	if have == nil && want.Class.Foreign && c.hasInCPython(got, name) {
+		return true
 	}
 	if have == nil || !c.assignable(have, c.readMember(wanted, want, got)) {
 		return false

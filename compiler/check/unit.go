@@ -14,6 +14,7 @@ type Unit struct {
 	IsPackage bool
 	IsStub    bool // a .pyi file
 	Library   bool // part of the standard library
+	Foreign   bool // an embedded interpreter runs it, so only its annotations count
 	File      *source.File
 	*binding.Module
 }

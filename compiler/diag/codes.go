@@ -8,6 +8,7 @@ const (
 	UnboundName     Code = "E1101" // no binding reaches a read on some path
 	UnknownModule   Code = "E1102" // an imported module is not found
 	StarImport      Code = "E1103" // from m import *
+	NoInterpreter   Code = "E1104" // a hosted import has no interpreter to run on
 )
 
 // Missing types.

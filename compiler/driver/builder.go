@@ -49,7 +49,7 @@ func NewBuilder(ctx context.Context, options BuildOptions) (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.cache, err = openCache(); err != nil {
+	if b.cache, err = buildcache.OpenDefault(); err != nil {
 		return nil, err
 	}
 	if b.tools, b.toolsKey, err = findTools(ctx, b.cache, platform); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/frontend"
+	"rules_ppy/compiler/interpreter"
 )
 
 // Check checks files and folders, each under the settings of its project.
@@ -37,6 +38,9 @@ func Check(paths []string, options frontend.Options) ([]diag.Diagnostic, error) 
 type Program struct {
 	Main string
 	IR   IR
+
+	Hosted      []frontend.HostedImport
+	Interpreter *interpreter.Interpreter // set if there are any
 }
 
 // LoadProgram checks and lowers the program that starts at a file, and prints the diagnostics to w.
@@ -62,7 +66,7 @@ func LoadProgram(w io.Writer, file string, options frontend.Options) (*Program, 
 	if main < 0 {
 		return nil, asFault(fmt.Errorf("the check of %s gave no module for it", file))
 	}
-	return &Program{Main: result.Modules[main].Name, IR: code}, nil
+	return &Program{Main: result.Modules[main].Name, IR: code, Hosted: hostedImports(result.Modules), Interpreter: result.Interpreter}, nil
 }
 
 // LowerResult lowers what a check accepted, and prints the diagnostics of both stages to w.

@@ -16,20 +16,6 @@ import (
 	"rules_ppy/toolchain"
 )
 
-// openCache opens $PPY_CACHE, or a folder under the user's cache.
-func openCache() (*buildcache.Cache, error) {
-	folder := os.Getenv("PPY_CACHE")
-	if folder == "" {
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return nil, fmt.Errorf("%w: set PPY_CACHE to a folder for build products", err)
-		}
-		folder = filepath.Join(base, "rules_ppy")
-	}
-	// Trimming removes files, so the cache keeps to a folder that it made itself.
-	return buildcache.Open(filepath.Join(folder, "ppy-build-cache"))
-}
-
 // findTools returns the zig on PATH, or else $CC or cc, and a key that changes with it.
 func findTools(ctx context.Context, cache *buildcache.Cache, platform cc.Platform) (cc.Toolchain, buildcache.Key, error) {
 	options := cc.Options{Platform: platform}

@@ -24,6 +24,7 @@ type folder struct {
 	shownAs    string // what diagnostics put before a path
 	extensions []string
 	library    bool
+	foreign    bool // see check.Unit
 	platform   string
 
 	mutex    sync.Mutex
@@ -108,7 +109,7 @@ func (l location) load(module string) *parsed {
 		load = sync.OnceValue(func() *parsed {
 			file, mistakes := l.decode(module, l.shown())
 			result := parse(Source{module, l.isPackage, file}, f.library, f.platform)
-			result.mistakes = append(result.mistakes, mistakes...)
+			result.mistakes, result.unit.Foreign = append(result.mistakes, mistakes...), f.foreign
 			return result
 		})
 		if f.modules == nil {

@@ -8,6 +8,7 @@ package frontend
 import (
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/facts"
+	"rules_ppy/compiler/interpreter"
 	"rules_ppy/compiler/plugin"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/source"
@@ -38,8 +39,8 @@ type Options struct {
 	// The rest concerns CheckProgram alone.
 	DiagnosticsOnly bool   // leave Result.Modules empty, so that trees can be dropped early
 	TypesOnly       bool   // apply the typing specification alone
-	Typeshed        string // a folder that supplies every standard module
-	Python          string // an interpreter whose installed packages may be imported
+	Typeshed        string // with TypesOnly it supplies every standard module, and otherwise those that the library lacks
+	Python          string // the interpreter whose packages may be imported; without TypesOnly there is a default
 }
 
 // Module is a checked module, with all that the lowering needs.
@@ -55,12 +56,18 @@ type Module struct {
 	Imports []string
 	// IsModule reports whether an absolute dotted name is a module or package that it can import.
 	IsModule func(name string) bool
+	// IsHosted reports whether such a name is instead a module that an embedded interpreter provides.
+	IsHosted func(name string) bool
+	Hosted   []HostedImport // in order, without those under TYPE_CHECKING
 }
 
 // Result is the outcome of a check. Only Diagnostics is set if one of them is an error.
 type Result struct {
 	Diagnostics []diag.Diagnostic
 	Modules     []*Module // sorted by name; the standard library's are not among them
+
+	// Interpreter is the one that CheckProgram asked, or nil if no import called for one.
+	Interpreter *interpreter.Interpreter
 
 	// CheckTarget alone sets these. Both are read by iface.Decode.
 	Interface []byte // the .ppyi file

@@ -155,7 +155,7 @@ func (env *environment) check(entries []entry, options Options) *session {
 
 func (p *plan) newSession() *session {
 	s := newSession(p.env.library, p.options)
-	s.installed, s.search = p.scout.installed, p.scout.search
+	s.installed, s.search, s.host = p.scout.installed, p.scout.search, p.env.host
 	return s
 }
 
@@ -168,7 +168,7 @@ func (p *plan) check(s *session, modules []*planned) {
 			added[module] = s.add(ready)
 			added[module].IsMain = module.isMain
 		} else {
-			added[module] = s.checker.Add(ready.unit)
+			added[module], s.unscanned = s.checker.Add(ready.unit), append(s.unscanned, ready.unit)
 			s.diagnostics = append(s.diagnostics, ready.mistakes...)
 		}
 		s.diagnostics = append(s.diagnostics, module.mistakes...)

@@ -53,6 +53,9 @@ func CheckProgram(paths []string, options Options) (*Result, error) {
 	if result.Diagnostics = sorted(result.Diagnostics); result.HasErrors() {
 		result.Modules = nil
 	}
+	if environment.host != nil {
+		result.Interpreter = environment.host.view.interpreter
+	}
 	return result, nil
 }
 

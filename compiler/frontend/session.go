@@ -29,6 +29,7 @@ type session struct {
 	own      map[string]*check.Module
 	resolved map[string]*types.Module
 
+	hosting
 	diagnostics []diag.Diagnostic
 }
 
@@ -38,7 +39,7 @@ func newSession(library *folder, options Options) *session {
 		own: map[string]*check.Module{}, resolved: map[string]*types.Module{},
 	}
 	s.checker = check.New(check.Config{
-		Import: s.resolve, MissingModuleHelp: options.MissingModuleHelp, TypesOnly: options.TypesOnly,
+		Import: s.resolve, Twin: s.twin, MissingModuleHelp: s.withHostHelp(options.MissingModuleHelp), TypesOnly: options.TypesOnly,
 		NoStrict: options.NoStrict, DenyBoundaries: options.DenyBoundaries, WantFacts: !options.DiagnosticsOnly,
 		WantInferred: options.wantInferred, Trace: options.Trace, Plugins: options.Plugins,
 	})
@@ -50,6 +51,7 @@ func (s *session) add(module *parsed) *check.Module {
 	added := s.checker.Add(module.unit)
 	s.own[added.Name] = added
 	s.notePackages(added.Name)
+	s.unscanned = append(s.unscanned, module.unit)
 	s.diagnostics = append(s.diagnostics, module.mistakes...)
 	return added
 }
@@ -105,8 +107,8 @@ func (s *session) isModule(name string) bool {
 	if s.own[name] != nil || s.provided[name] || s.packages[name] {
 		return true
 	}
-	_, found := s.locate(name)
-	return found
+	at, found := s.locate(name)
+	return at.path != "" || found && !s.isHosted(name)
 }
 
 func (s *session) resolve(name string) *types.Module {
@@ -132,10 +134,13 @@ func (s *session) load(name string) *types.Module {
 		}
 	}
 	at, found := s.locate(name)
-	switch {
-	case at.path != "":
+	if at.path != "" {
 		return s.checker.Add(at.load(name).unit).Type
-	case found || s.packages[name]:
+	}
+	if hosted := s.loadHosted(name); hosted != nil {
+		return hosted
+	}
+	if found || s.packages[name] {
 		return &types.Module{Name: name, Library: at.folder == s.library}
 	}
 	return nil
@@ -177,7 +182,7 @@ func (s *session) checkedModules() []*Module {
 	for _, m := range s.ownModules() {
 		modules = append(modules, &Module{
 			Name: m.Name, IsPackage: m.IsPackage, File: m.File, Tree: m.Tree, Scopes: m.Scopes, Facts: m.Facts,
-			Imports: s.importsOf(m.Unit), IsModule: s.isModule,
+			Imports: s.importsOf(m.Unit), IsModule: s.isModule, IsHosted: s.isHosted, Hosted: s.hostedImports(m.Unit),
 		})
 	}
 	return modules

@@ -114,7 +114,7 @@ func (e *encoder) keyOf(entity any, key string, declare func() *node) string {
 
 func (e *encoder) classKey(class *types.Class) string {
 	key := class.Module + ":" + class.QualName
-	if class.Known != "" || e.loader != nil && !e.own[class.Module] && e.loader.class(libraryMark+key) == class {
+	if class.Known != "" || class.Foreign || e.loader != nil && !e.own[class.Module] && e.loader.class(libraryMark+key) == class {
 		return libraryMark + key
 	}
 	return e.keyOf(class, key, func() *node {

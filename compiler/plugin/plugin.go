@@ -118,6 +118,8 @@ func describe(t types.Type, depth int) starlark.Value {
 		class, args = t.Class.FullName(), t.Args
 	case *types.Tuple:
 		class, args = "builtins.tuple", t.Elems
+	case *types.Module:
+		class, value = "types.ModuleType", starlark.String(t.Name)
 	case *types.Union:
 		args = t.Members
 	case *types.Literal:

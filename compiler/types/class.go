@@ -30,8 +30,9 @@ const (
 type Class struct {
 	Name, QualName, Module string
 	// Known is "module.name", by its public module, for a class of the standard library.
-	Known  string
-	Source ClassSource
+	Known   string
+	Foreign bool // its module is run by an embedded interpreter
+	Source  ClassSource
 
 	header  Header
 	state   loadState

@@ -1,0 +1,118 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"rules_ppy/compiler/plugin"
+	"rules_ppy/compiler/types"
+)
+
+// A foreign module is one that an embedded interpreter runs. Its stubs or sources are read for their
+// annotations alone. They were written against typeshed, and meet our own library instead: where
+// both have a name, ours counts, and typeshed's twin of the module supplies the rest.
+
+// IsStandardModule reports whether Python's standard library has a top-level module.
+func IsStandardModule(name string) bool { return standardModules[name] }
+
+// UsePackage adds the plugin that is shipped for a top-level package, if there is one.
+func (c *Checker) UsePackage(name string) {
+	if shipped := plugin.Shipped(name); shipped != nil && !slices.Contains(c.config.Plugins, shipped) {
+		c.config.Plugins = append(slices.Clip(c.config.Plugins), shipped)
+	}
+}
+
+// Untyped returns a foreign module without types. What it holds is Dynamic, unless the rest of its
+// package is typed or a plugin vouches for it.
+func (c *Checker) Untyped(name string, inTypedPackage bool) *types.Module {
+	content := types.Dynamic
+	if vouched, _ := c.config.Plugins.Vouches("untyped", name); vouched || inTypedPackage {
+		content = types.Unknown
+	}
+	return &types.Module{Name: name, Source: untypedNames{content}}
+}
+
+type untypedNames struct{ content types.Type }
+
+func (untypedNames) Names() []string { return nil }
+
+func (u untypedNames) Member(name string) *types.Member {
+	return &types.Member{Name: name, Flags: types.Undeclared, Fixed: u.content}
+}
+
+func (c *Checker) inForeignModule() bool { return c.module != nil && c.module.Foreign }
+
+// modelledValue returns what the library has for a name that typeshed defines, or nil.
+func (c *Checker) modelledValue(m *Module, name string) types.Type {
+	module := m.Name
+	switch {
+	case !m.IsStub || strings.HasPrefix(name, "_"):
+		return nil
+	case module == "typing_extensions":
+		module = "typing"
+	case module == "_collections_abc":
+		module = "collections.abc"
+	case !standardModules[topPackage(module)]:
+		return nil
+	}
+	if specialForms[module+"."+name] {
+		return &types.Form{Special: module + "." + name}
+	}
+	if ours := c.config.Import(module); ours == nil || !ours.Library {
+		return nil
+	}
+	return c.libraryValue(module, name)
+}
+
+// unmodelledValue returns, for a foreign module, a name that a module of the library lacks; or nil.
+func (c *Checker) unmodelledValue(module *types.Module, name string) types.Type {
+	if !c.inForeignModule() || !module.Library {
+		return nil
+	}
+	if known := module.Name + "." + name; specialForms[known] {
+		return &types.Form{Special: known}
+	}
+	if name == "deprecated" { // typing stands in for typing_extensions, which has it
+		return c.libraryValue("warnings", name)
+	}
+	return c.twinValue(module.Name, name)
+}
+
+func (c *Checker) twinValue(module, name string) types.Type {
+	if c.config.Twin == nil {
+		return nil
+	}
+	if twin := c.config.Twin(module); twin != nil {
+		if member := twin.Source.Member(name); member != nil {
+			return member.Type()
+		}
+	}
+	return nil
+}
+
+// hasInCPython reports whether a value of a library class has a member once the interpreter holds it.
+func (c *Checker) hasInCPython(t types.Type, name string) bool {
+	instance := c.nominal(t)
+	if instance == nil || c.config.Twin == nil {
+		return false
+	}
+	return slices.ContainsFunc(append([]*types.Instance{instance}, instance.Class.Header().MRO...), func(ancestor *types.Instance) bool {
+		dot := strings.LastIndexByte(ancestor.Class.Known, '.')
+		if dot < 0 || isObject(ancestor) {
+			return false
+		}
+		if twin := c.config.Twin(ancestor.Class.Known[:dot]); twin != nil {
+			names := twin.Source.(moduleNames)
+			if symbol := names.Symbols[ancestor.Class.Name]; symbol != nil {
+				class := types.ClassOf(c.variableType(names.top, symbol))
+				return class != nil && class.Own(name) != nil
+			}
+		}
+		return false
+	})
+}
+
+func topPackage(module string) string {
+	top, _, _ := strings.Cut(module, ".")
+	return top
+}

@@ -1,0 +1,4 @@
+"""NumPy."""
+
+def vouch(_role, name):
+    return name.partition(".")[0] == "numpy"

@@ -1,0 +1,4 @@
+"""pandas."""
+
+def vouch(_role, name):
+    return name.partition(".")[0] == "pandas"

@@ -1,0 +1,10 @@
+"""PyArrow."""
+
+def vouch(_role, name):
+    return name.partition(".")[0] == "pyarrow"
+
+def resolve(receiver, _name, _args):
+    # Its compute functions are made when the module is imported.
+    if receiver.cls == "types.ModuleType" and receiver.value.partition(".")[0] == "pyarrow":
+        return "Any"
+    return None

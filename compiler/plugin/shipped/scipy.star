@@ -1,0 +1,4 @@
+"""SciPy."""
+
+def vouch(_role, name):
+    return name.partition(".")[0] == "scipy"

@@ -1,0 +1,4 @@
+"""PyTorch."""
+
+def vouch(_role, name):
+    return name.partition(".")[0] == "torch"
