@@ -3,8 +3,8 @@
 
 # Mypy is here for the typeshed that it carries.
 light_packages=(
-  python=3.14 numpy=2.4 scipy=1.17 scipy-stubs pandas=3.0 pandas-stubs pyarrow=24 pydantic=2.13 fastapi-core=0.135
-  httpx uvicorn email-validator python-multipart mypy=1.20
+  python=3.14 libpython numpy=2.4 scipy=1.17 scipy-stubs pandas=3.0 pandas-stubs pyarrow=24 pydantic=2.13
+  fastapi-core=0.135 httpx uvicorn email-validator python-multipart mypy=1.20
 )
 # From treescope on, these are what Flax needs.
 heavy_packages=(
