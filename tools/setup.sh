@@ -103,6 +103,17 @@ use_bazel7() {
   fi
 }
 
+# The stubs of the standard library, from the copy in mypy's package.
+use_typeshed() {
+  if [ -z "${PPY_TYPESHED-}" ]; then
+    [ -n "$conda" ] || die "typeshed is missing: name a checkout in PPY_TYPESHED, or install micromamba so that ./dev can get it"
+    local folder=$cache/typeshed-1.20.0
+    once "$folder" conda_create "$folder" --no-deps mypy=1.20.0
+    PPY_TYPESHED=$(dirname "$(find "$folder" -type d -path '*/site-packages/mypy/typeshed/stdlib')")
+    export PPY_TYPESHED
+  fi
+}
+
 # The flags are those of the toolchain's own build, so that both share Go's cache.
 use_ppy() {
   local bin

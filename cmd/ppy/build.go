@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rules_ppy/compiler/cc"
+	"rules_ppy/compiler/coverage"
 	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
 )
@@ -20,6 +21,7 @@ import (
 // buildFlags are those that build and run share.
 type buildFlags struct {
 	check         frontend.Options
+	lower         driver.LowerOptions
 	build         driver.BuildOptions
 	level         int
 	noInterpreter bool
@@ -37,7 +39,7 @@ func newBuildFlags(command *cobra.Command) *buildFlags {
 }
 
 func (f *buildFlags) load(file string) (*driver.Program, error) {
-	program, err := driver.LoadProgram(os.Stderr, file, f.check)
+	program, err := driver.LoadProgramWith(os.Stderr, file, f.check, f.lower)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func buildCommand() *cobra.Command {
 		if err != nil || !flags.Changed("output") {
 			return err
 		}
-		if err := checkOutput(*output, args[0]); err != nil {
+		if err := checkOutput("-o", *output, args[0]); err != nil {
 			return err
 		}
 		program.ExplainInterpreter(os.Stderr, *output)
@@ -91,14 +93,14 @@ func buildCommand() *cobra.Command {
 	return command
 }
 
-func checkOutput(output, entry string) error {
+func checkOutput(option, output, entry string) error {
 	existing, err := os.Stat(output)
 	source, _ := os.Stat(entry)
 	switch extension := filepath.Ext(output); {
 	case output == "" || err == nil && existing.IsDir():
-		return fmt.Errorf("-o %q: name a file, not a folder", output)
+		return fmt.Errorf("%s %q: name a file, not a folder", option, output)
 	case extension == ".ppy" || extension == ".py" || os.SameFile(existing, source):
-		return fmt.Errorf("-o %s: the executable would take the place of a source file", output)
+		return fmt.Errorf("%s %s: it would take the place of a source file", option, output)
 	}
 	return os.MkdirAll(filepath.Dir(output), 0o755)
 }
@@ -111,7 +113,14 @@ func runCommand() *cobra.Command {
 	}
 	f := newBuildFlags(command)
 	command.Flags().SetInterspersed(false)
+	lcov := command.Flags().String("coverage", "", "write how often each line ran to an LCOV `file`")
 	command.RunE = func(_ *cobra.Command, args []string) error {
+		if command.Flags().Changed("coverage") {
+			if err := checkOutput("--coverage", *lcov, args[0]); err != nil {
+				return err
+			}
+			f.lower.Coverage = coverage.Report{}
+		}
 		program, err := f.load(args[0])
 		if err != nil {
 			return err
@@ -122,6 +131,13 @@ func runCommand() *cobra.Command {
 			return err
 		})
 		if err != nil {
+			return err
+		}
+		if f.lower.Coverage != nil {
+			status, err := runCovered(executable, args, f.lower.Coverage, *lcov)
+			if err == nil {
+				os.Exit(status)
+			}
 			return err
 		}
 		return fmt.Errorf("cannot run %s: %w", executable, syscall.Exec(executable, args, os.Environ()))

@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -25,5 +26,8 @@ func run() int {
 	root.CompletionOptions.HiddenDefaultCmd = true
 	root.AddCommand(checkCommand(), inferCommand(), explainCommand(), buildCommand(), runCommand(), fixDepsCommand(), ifaceCommand(), actionCommand())
 	root.AddCommand(convertCommand(), migrateCommand())
+	if filepath.Base(os.Args[0]) == mergerName {
+		root = mergerCommand()
+	}
 	return driver.ExitStatus(os.Stderr, driver.Guard(root.Execute))
 }

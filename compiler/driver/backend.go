@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"rules_ppy/compiler/backend"
+	"rules_ppy/compiler/coverage"
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/frontend"
 	"rules_ppy/compiler/ir"
@@ -23,6 +24,18 @@ type Library func(module string) (IR, error)
 type LowerOptions struct {
 	Library bool
 	Test    bool // a failed assert shows its operands
+	// Coverage, if not nil, makes the code count its lines' runs, and gets those lines.
+	Coverage coverage.Report
+}
+
+// TestMainPath stands for the file of a test's generated main module.
+const TestMainPath = "<test main>"
+
+func (options LowerOptions) covered(path string) func(line int) {
+	if options.Coverage == nil || path == TestMainPath {
+		return nil
+	}
+	return func(line int) { options.Coverage.Add(path, line, 0) }
 }
 
 // Lower turns checked modules into IR, which is of no use if a diagnostic is an error.
@@ -33,6 +46,7 @@ func Lower(checked []*frontend.Module, options LowerOptions) (IR, []diag.Diagnos
 		module, found := lower.Module(lower.Source{
 			Name: m.Name, IsPackage: m.IsPackage, Library: options.Library, ExplainAsserts: options.Test,
 			File: m.File, Tree: m.Tree, Scopes: m.Scopes, Facts: m.Facts, IsModule: m.IsModule,
+			Covered: options.covered(m.File.Path),
 		})
 		diagnostics = append(diagnostics, found...)
 		if module != nil {

@@ -45,6 +45,11 @@ type Program struct {
 
 // LoadProgram checks and lowers the program that starts at a file, and prints the diagnostics to w.
 func LoadProgram(w io.Writer, file string, options frontend.Options) (*Program, error) {
+	return LoadProgramWith(w, file, options, LowerOptions{})
+}
+
+// LoadProgramWith is LoadProgram with options for the lowering.
+func LoadProgramWith(w io.Writer, file string, options frontend.Options, lowering LowerOptions) (*Program, error) {
 	if info, err := os.Stat(file); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder: name the file that starts the program", file)
 	}
@@ -56,7 +61,7 @@ func LoadProgram(w io.Writer, file string, options frontend.Options) (*Program, 
 	if err != nil {
 		return nil, err
 	}
-	code, err := LowerResult(w, result, LowerOptions{})
+	code, err := LowerResult(w, result, lowering)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -27,9 +28,9 @@ func newEnvironment(options Options) (*environment, error) {
 		env.host = &host{python: options.Python, typeshed: options.Typeshed}
 		return env, nil
 	}
-	env.extensions, env.platform = typedExtensions, hostPlatform()
+	env.extensions, env.platform = typedExtensions, cmp.Or(options.Platform, hostPlatform())
 	if options.Typeshed != "" {
-		env.library = diskFolder(filepath.Join(options.Typeshed, "stdlib"), []string{".pyi"}, hostPlatform())
+		env.library = diskFolder(filepath.Join(options.Typeshed, "stdlib"), []string{".pyi"}, env.platform)
 		env.library.library = true
 	}
 	if options.Python != "" {
@@ -38,7 +39,7 @@ func newEnvironment(options Options) (*environment, error) {
 			return nil, fmt.Errorf("asking %s for its packages: %w", options.Python, err)
 		}
 		for _, root := range python.Packages {
-			env.installed = append(env.installed, diskFolder(root, typedExtensions, hostPlatform()))
+			env.installed = append(env.installed, diskFolder(root, typedExtensions, env.platform))
 		}
 	}
 	return env, nil

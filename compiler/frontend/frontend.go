@@ -27,6 +27,7 @@ type Options struct {
 	NoStrict       bool   // errors that have a sound fallback become warnings
 	DenyBoundaries bool   // ppy.dynamic is an error
 	Main           string // the module of CheckTarget's sources that runs as a program, if any
+	IgnoreMistakes bool   // CheckTarget reports nothing, and gives an interface for any sources
 	// MissingModuleHelp, if set, says how to make a module importable.
 	MissingModuleHelp func(module string) string
 
@@ -36,9 +37,9 @@ type Options struct {
 	wantInferred bool
 	batchBytes   int // stands in for the constant, if set
 
-	// The rest concerns CheckProgram alone.
 	DiagnosticsOnly bool   // leave Result.Modules empty, so that trees can be dropped early
 	TypesOnly       bool   // apply the typing specification alone
+	Platform        string // the sys.platform that TypesOnly checks for, if not this machine's
 	Typeshed        string // with TypesOnly it supplies every standard module, and otherwise those that the library lacks
 	Python          string // the interpreter whose packages may be imported; without TypesOnly there is a default
 }

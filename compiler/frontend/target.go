@@ -18,7 +18,11 @@ func CheckTarget(sources []Source, deps []*iface.Interface, options Options) (*R
 	if i := slices.IndexFunc(sources, func(src Source) bool { return src.Module == "" }); i >= 0 {
 		return nil, fmt.Errorf("%s has no module name", sources[i].File.Path)
 	}
-	s := newSession(embedded, options)
+	env, err := newEnvironment(options)
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(env.library, options)
 	s.loader = iface.NewLoader(deps, s.resolve)
 	for _, dep := range deps {
 		for _, name := range dep.Modules() {
@@ -27,7 +31,7 @@ func CheckTarget(sources []Source, deps []*iface.Interface, options Options) (*R
 		}
 	}
 	sources = slices.SortedFunc(slices.Values(sources), func(a, b Source) int { return strings.Compare(a.File.Path, b.File.Path) })
-	for _, module := range inParallel(sources, func(src Source) *parsed { return parse(src, false, "") }) {
+	for _, module := range inParallel(sources, func(src Source) *parsed { return parse(src, false, env.platform) }) {
 		unit := module.unit
 		if first := s.own[unit.Name]; first != nil {
 			s.diagnostics = append(s.diagnostics, diag.New(unit.File, source.Span{}, diag.DuplicateModule,
@@ -36,13 +40,16 @@ func CheckTarget(sources []Source, deps []*iface.Interface, options Options) (*R
 		}
 		added := s.add(module)
 		added.IsMain = unit.Name == options.Main
-		if s.inLibrary(unit.Name) && !added.IsMain {
+		if s.inLibrary(unit.Name) && !added.IsMain && !options.TypesOnly {
 			s.refuseShadowing(unit.File, unit.Name)
 		}
 	}
 
 	modules := s.ownModules()
 	result := &Result{Diagnostics: sorted(append(s.diagnostics, s.checker.CheckTarget(modules)...))}
+	if options.IgnoreMistakes {
+		result.Diagnostics = nil
+	}
 	if result.HasErrors() {
 		return result, nil
 	}

@@ -29,6 +29,8 @@ type Source struct {
 	IsModule           func(dotted string) bool
 	// ExplainAsserts makes a failed comparison in an assert show its operands, as tests want.
 	ExplainAsserts bool
+	// Covered, if set, makes the module count its statements' runs, and is told each line that has a counter.
+	Covered func(line int)
 }
 
 // lowerer is what the functions of one module share.
@@ -37,6 +39,7 @@ type lowerer struct {
 	module      *ir.Module
 	diagnostics []diag.Diagnostic
 	reflection
+	lineCounters
 	frozenSets []ir.Member // see frozenSet
 
 	symbolUses    map[string]int
@@ -133,6 +136,7 @@ func (l *lowerer) body() {
 	}
 	end := b.Block
 	b.Block, b.line = entry, 1
+	b.startCounting()
 	for _, set := range l.frozenSets {
 		b.storeGlobal(set.Name, b.newFrozenSet(set.Value))
 	}

@@ -16,6 +16,7 @@ func (b *builder) statements(list []syntax.Stmt) {
 
 func (b *builder) statement(s syntax.Stmt) {
 	b.at(s)
+	b.countStatement(s)
 	switch s := s.(type) {
 	case *syntax.FunctionDef:
 		b.functionDef(s)

@@ -11,6 +11,8 @@ import (
 	"testing"
 )
 
+const registerToolchains = "\nload(\"@rules_ppy//toolchain:workspace.bzl\", \"ppy_register_toolchains\")\nppy_register_toolchains()\n"
+
 func bazel7(t *testing.T) string {
 	path := os.Getenv("PPY_BAZEL7")
 	if path == "" {
@@ -40,7 +42,6 @@ func TestSlowInstallation(t *testing.T) {
 	archive, remote := "file://"+filepath.Join(folder, "rules_ppy.tar.gz"), "file://"+repository.dir
 
 	const dep = "bazel_dep(name = \"rules_ppy\")\n"
-	const setUp = "\nload(\"@rules_ppy//toolchain:workspace.bzl\", \"ppy_register_toolchains\")\nppy_register_toolchains()\n"
 	const tools = "@bazel_tools//tools/build_defs/repo"
 	const withoutGo = "common --repo_env=PPY_GO=/absent"
 	for _, c := range []struct{ name, bazel, file, text, rc string }{
@@ -49,9 +50,9 @@ func TestSlowInstallation(t *testing.T) {
 			fmt.Sprintf("\nuse_extension(\"@rules_ppy//toolchain:extensions.bzl\", \"ppy\").local_tools(zig = %q, go = %q)", os.Getenv("PPY_ZIG"), os.Getenv("PPY_GO")),
 			"common --repo_env=PPY_ZIG= --repo_env=PPY_GO="},
 		{"WORKSPACE archive", bazel7(t), "WORKSPACE", fmt.Sprintf("load(\"%s:http.bzl\", \"http_archive\")\n"+
-			`http_archive(name = "rules_ppy", urls = [%q])`, tools, archive) + setUp, withoutGo},
+			`http_archive(name = "rules_ppy", urls = [%q])`, tools, archive) + registerToolchains, withoutGo},
 		{"WORKSPACE git", bazel7(t), "WORKSPACE", fmt.Sprintf("load(\"%s:git.bzl\", \"git_repository\")\n"+
-			`git_repository(name = "rules_ppy", remote = %q, commit = %q)`, tools, remote, commit) + setUp, ""},
+			`git_repository(name = "rules_ppy", remote = %q, commit = %q)`, tools, remote, commit) + registerToolchains, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w := createWorkspace(t, c.bazel, c.rc)

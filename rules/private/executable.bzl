@@ -44,5 +44,6 @@ def build_executable(ctx, target, main, env_inherit = []):
         DefaultInfo(executable = link(ctx, toolchain, objects), runfiles = target.runfiles),
         PpyProgramInfo(sources = target.info.sources),
         RunEnvironmentInfo({name: _expand(ctx, value) for name, value in ctx.attr.env.items()}, env_inherit),
+        target.coverage,
         target.output_groups,
     ]

@@ -15,7 +15,7 @@ def _import_root(package, relative):
             parts.append(part)
     return "".join([part + "/" for part in parts])
 
-def _module_name(file, roots):
+def _path_and_parts(file, roots):
     path = file.short_path
     if path.startswith("../"):
         path = path.split("/", 2)[2]
@@ -23,6 +23,10 @@ def _module_name(file, roots):
     parts = path[len(root):-len(file.extension) - 1].split("/")
     if parts[-1] == "__init__":
         parts.pop()
+    return path, parts
+
+def _module_name(file, roots):
+    path, parts = _path_and_parts(file, roots)
     if not parts:
         fail("%s lies at an import root, so it is the __init__ of no package" % path, attr = "srcs")
     if [part for part in parts if "." in part]:
@@ -44,6 +48,25 @@ def source_modules(ctx):
         module = _module_name(file, roots)
         if sources.setdefault(module, file) != file:
             fail("error[E1003]: the module %s has two files, %s and %s" % (module, sources[module].path, file.path))
+    return {module: sources[module] for module in sorted(sources)}
+
+def python_modules(label, imports, files):
+    """Names the files of a Python target as source_modules does, but skips those that no import can reach.
+
+    Args:
+        label: the target.
+        imports: its attribute.
+        files: its sources, and then its stubs, which take their place.
+
+    Returns:
+        The files by module name, sorted.
+    """
+    roots = [""] + [_import_root(label.package, relative) for relative in imports]
+    sources = {}
+    for file in files:
+        _, parts = _path_and_parts(file, roots)
+        if file.extension in ("py", "pyi") and parts and "." not in "".join(parts):
+            sources[".".join([parts[0].removesuffix("-stubs")] + parts[1:])] = file
     return {module: sources[module] for module in sorted(sources)}
 
 def require_unique_modules(providers):

@@ -61,7 +61,7 @@ def build_target(ctx, sources, deps, embed = [], main = None, is_test = False, e
         exported_plugins: the plugin Targets that it and its direct dependents use.
 
     Returns:
-        A struct of the PpyInfo `info`, the File `ir`, the `runfiles` and the `output_groups`.
+        A struct of the PpyInfo `info`, the File `ir`, the `runfiles`, the `output_groups` and the `coverage`.
     """
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
     interfaces = {dep.label: dep[PpyInfo].interface for dep in deps}
@@ -80,6 +80,12 @@ def build_target(ctx, sources, deps, embed = [], main = None, is_test = False, e
         object = None if is_optimised(ctx) else compile_target(ctx, toolchain, checked.ir, main),
     )
     return struct(
+        coverage = coverage_common.instrumented_files_info(
+            ctx,
+            source_attributes = ["srcs"],
+            dependency_attributes = ["data", "deps", "embed"],
+            metadata_files = checked.lines,
+        ),
         info = PpyInfo(
             exported_plugins = _plugin_files(exported_plugins),
             interface = checked.interface,

@@ -20,15 +20,16 @@ import (
 type verb func(a *action) func() error
 
 var verbs = map[string]verb{
-	"check":      check,
-	"compile":    compile,
-	"optimize":   optimize,
-	"compile-c":  compileC,
-	"link":       link,
-	"libc":       libc,
-	"runtime":    runtime,
-	"library-ir": libraryIR,
-	"library":    library,
+	"check":       check,
+	"check-types": checkTypes,
+	"compile":     compile,
+	"optimize":    optimize,
+	"compile-c":   compileC,
+	"link":        link,
+	"libc":        libc,
+	"runtime":     runtime,
+	"library-ir":  libraryIR,
+	"library":     library,
 }
 
 type action struct {

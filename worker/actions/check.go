@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_ppy/compiler/coverage"
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
@@ -36,9 +37,13 @@ func check(a *action) func() error {
 	depFiles := a.paths("dep")
 	pluginFiles := a.flags.StringArray("plugin", nil, "")
 	public, private, irFile := a.path("interface"), a.path("private-interface"), a.path("ir")
+	linesFile := a.path("coverage")
 
 	return func() error {
-		sources, err := a.readSources(*modules, *files)
+		sources, diagnostics, err := a.readSources(*modules, *files)
+		if err == nil {
+			err = driver.Report(a.output, diagnostics)
+		}
 		if err != nil {
 			return err
 		}
@@ -61,7 +66,14 @@ func check(a *action) func() error {
 		if err != nil {
 			return err
 		}
-		code, err := driver.LowerResult(a.output, result, driver.LowerOptions{Test: *isTest})
+		lowering := driver.LowerOptions{Test: *isTest}
+		if *linesFile != "" {
+			lowering.Coverage = coverage.Report{}
+		}
+		code, err := driver.LowerResult(a.output, result, lowering)
+		if err == nil && *linesFile != "" {
+			err = write(*linesFile, lowering.Coverage.LCOV())
+		}
 		if err != nil {
 			return err
 		}
@@ -69,27 +81,27 @@ func check(a *action) func() error {
 	}
 }
 
-func (a *action) readSources(modules, files []string) ([]frontend.Source, error) {
+// readSources leaves out the files that are not text, and gives a diagnostic for each.
+func (a *action) readSources(modules, files []string) (sources []frontend.Source, diagnostics []diag.Diagnostic, err error) {
 	if len(modules) != len(files) {
-		return nil, fmt.Errorf("%d modules for %d sources", len(modules), len(files))
+		return nil, nil, fmt.Errorf("%d modules for %d sources", len(modules), len(files))
 	}
-	var sources []frontend.Source
-	var diagnostics []diag.Diagnostic
 	for i, name := range files {
 		content, err := os.ReadFile(a.resolve(name))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		name = outputRoot.ReplaceAllString(name, "")
 		file, err := source.Decode(name, content)
 		if err != nil {
 			diagnostics = append(diagnostics, diag.FromReadError(name, err))
+			continue
 		}
 		isPackage := strings.TrimSuffix(path.Base(name), path.Ext(name)) == "__init__"
 		sources = append(sources, frontend.Source{Module: modules[i], IsPackage: isPackage, File: file})
 	}
 	slices.SortStableFunc(sources, func(a, b frontend.Source) int { return strings.Compare(a.Module, b.Module) })
-	return sources, driver.Report(a.output, diagnostics)
+	return sources, diagnostics, nil
 }
 
 func (a *action) loadPlugins(files []string) (plugin.Set, error) {

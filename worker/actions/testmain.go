@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
 	"rules_ppy/compiler/source"
 	"rules_ppy/compiler/syntax"
@@ -30,7 +31,7 @@ func testMain(name string, sources []frontend.Source) (frontend.Source, []diag.D
 		}
 	}
 	text := fmt.Sprintf("import _ppy_test\n%s_ppy_test.main({\n%s}, [%s])\n", &imports, &functions, &modules)
-	return frontend.Source{Module: name, File: &source.File{Path: "<test main>", Text: text}}, diagnostics
+	return frontend.Source{Module: name, File: &source.File{Path: driver.TestMainPath, Text: text}}, diagnostics
 }
 
 func isImportable(module string) bool {

@@ -17,11 +17,13 @@ def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
         is_test: whether the check generates that module, to run the tests of the others.
 
     Returns:
-        A struct of the Files `interface`, `private_interface` and `ir`.
+        A struct of the Files `interface`, `private_interface` and `ir`, and of `lines`: a list of
+        the LCOV file that names the lines with a counter, if the target is instrumented.
     """
     interface = ctx.actions.declare_file(ctx.label.name + ".ppyi")
     private_interface = ctx.actions.declare_file(ctx.label.name + ".ppyi.private")
     ir = ctx.actions.declare_file(ctx.label.name + ".ppyir")
+    lines = [ctx.actions.declare_file(ctx.label.name + ".ppycov")] if ctx.coverage_instrumented() else []
     args = action_args(ctx, "check")
     args.add("--label", "//%s:%s" % (ctx.label.package, ctx.label.name))
     args.add_all(sources.keys(), before_each = "--module")
@@ -29,6 +31,7 @@ def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
     args.add_all(interfaces, before_each = "--dep")
     args.add_all(plugins, before_each = "--plugin", uniquify = True)
     args.add("--interface", interface).add("--private-interface", private_interface).add("--ir", ir)
+    args.add_all("--coverage", lines)
     if main:
         args.add("--main", main)
     if is_test:
@@ -42,8 +45,8 @@ def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
         toolchain.tools.ppy,
         args,
         inputs = sources.values() + interfaces + plugins,
-        outputs = [interface, private_interface, ir],
+        outputs = [interface, private_interface, ir] + lines,
         mnemonic = "PpyCheck",
         progress_message = "Checking %{label}",
     )
-    return struct(interface = interface, private_interface = private_interface, ir = ir)
+    return struct(interface = interface, private_interface = private_interface, ir = ir, lines = lines)

@@ -11,6 +11,7 @@ def _ppy_library_impl(ctx):
     target = build_target(ctx, source_modules(ctx), ctx.attr.deps, exported_plugins = ctx.attr.exported_plugins)
     return [
         DefaultInfo(files = depset([target.info.interface, target.ir]), runfiles = target.runfiles),
+        target.coverage,
         target.info,
         target.output_groups,
     ]

@@ -26,6 +26,7 @@ ppy_test = rule(
         "env_inherit": attr.string_list(
             doc = "Variables that the test takes from the environment of `bazel test`.",
         ),
+        "_lcov_merger": attr.label(default = "//rules/private:lcov_merger", executable = True, cfg = "target"),
         "_runner": attr.label(default = "//rules/private:test_runner", providers = [PpyInfo]),
     },
     test = True,
