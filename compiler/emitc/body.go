@@ -55,7 +55,7 @@ func (b *body) write() {
 	b.printf("ppy_value %s%s {\n", b.entry(f.Symbol), prototype(f))
 	b.declareVariables()
 	if f.Kind == ir.PlainFunc && b.calls() {
-		b.printf("if (ppy_poll()) return PPY_NULL;\n")
+		b.printf("if (%s) return PPY_NULL;\n", b.poll())
 	}
 	if len(b.yields) > 0 {
 		b.printf("switch (state) {")
@@ -87,6 +87,14 @@ func (b *body) calls() bool {
 		}
 	}
 	return false
+}
+
+// poll lets other threads run only in users' code, which keeps the library's atomic.
+func (b *body) poll() string {
+	if module, _ := ir.Split(b.f.Symbol); b.inLibrary[module] {
+		return "ppy_poll()"
+	}
+	return "ppy_poll_or_switch()"
 }
 
 func (b *body) declareVariables() {

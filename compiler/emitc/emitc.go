@@ -19,14 +19,16 @@ type Program struct {
 	// ClassNumbers counts from zero the classes whose ids are constants.
 	ClassNumbers map[string]int
 
-	globals map[string]int
-	funcs   map[string]*ir.Func
+	globals   map[string]int
+	funcs     map[string]*ir.Func
+	inLibrary map[string]bool
 }
 
 // NewProgram indexes the modules whose globals and functions emitted code may name.
 func NewProgram(modules []*ir.Module) *Program {
-	p := &Program{globals: map[string]int{}, funcs: map[string]*ir.Func{}}
+	p := &Program{globals: map[string]int{}, funcs: map[string]*ir.Func{}, inLibrary: map[string]bool{}}
 	for _, m := range modules {
+		p.inLibrary[m.Name] = m.Library
 		for i, global := range m.Globals {
 			p.globals[ir.Qualify(m.Name, global.Name)] = i
 		}

@@ -127,6 +127,8 @@ func (b *body) runtimeCall(v *ir.Value, args []string) string {
 		args = append(args, "PPY_SLOT_"+v.Name, fmt.Sprint(v.Int))
 	case ir.Trace:
 		args = []string{"&" + b.location(v.Site), fmt.Sprint(v.Site.Line)}
+	case ir.Poll:
+		return b.poll()
 	case ir.PrepareClass:
 		storage, id := "0", "0"
 		if v.Name != "" {

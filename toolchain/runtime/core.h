@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ppy.h"
+#include "threads.h"
 
 #include <stddef.h>
 
@@ -21,8 +22,6 @@ void ppy_die_of_interrupt(void);
 __attribute__((noreturn)) void ppy_fatal(const char *message);
 
 // poll.c
-enum { PPY_WANT_CYCLE_PASS = 1, PPY_WANT_KEYBOARD_INTERRUPT = 2 };
-void ppy_request(int what);
 void ppy_set_stack(char *top, size_t size);
 
 // heap.c

@@ -63,10 +63,9 @@ PPY_COLD void ppy_raise_unbound(int64_t kind, ppy_value name);
 // One word serves the stack check and every request to interrupt: a request raises it to the top.
 extern char *volatile ppy_stack_limit;
 PPY_COLD int ppy_interrupted(void);
+PPY_COLD int ppy_interrupted_or_switched(void);
 
-// Gives -1 after raising RecursionError, or what a signal handler raised. It can run the cycle
-// pass and any Python code. C that recurses on Python data calls it at each level.
-PPY_INLINE int ppy_poll(void) {
+PPY_INLINE bool ppy_must_interrupt(void) {
   char *here;
 #if defined(__x86_64__)
   __asm__("mov %%rsp, %0" : "=r"(here));
@@ -75,5 +74,11 @@ PPY_INLINE int ppy_poll(void) {
 #else
   here = __builtin_frame_address(0);
 #endif
-  return PPY_UNLIKELY(here < ppy_stack_limit) ? ppy_interrupted() : 0;
+  return PPY_UNLIKELY(here < ppy_stack_limit);
 }
+
+// Gives -1 after raising RecursionError, or what a signal handler raised. It can run the cycle
+// pass and any Python code. C that recurses on Python data calls it at each level.
+PPY_INLINE int ppy_poll(void) { return ppy_must_interrupt() ? ppy_interrupted() : 0; }
+// The poll of users' code, at which other threads may also run.
+PPY_INLINE int ppy_poll_or_switch(void) { return ppy_must_interrupt() ? ppy_interrupted_or_switched() : 0; }

@@ -123,7 +123,7 @@ ppy_value ppy_float_parse(ppy_value text) {
     if (spells(reader, "inf") || spells(reader, "infinity"))
       magnitude = INFINITY;
     else if (spells(reader, "nan"))
-      magnitude = NAN;
+      magnitude = ppy_distinct_nan(NAN);
     else
       return PPY_NONE;
   }

@@ -74,8 +74,16 @@ double ppy_float_pow(double base, double exponent) {
   return power;
 }
 
+// Leaves alone any other float, and a NaN with a payload of its own.
+double ppy_distinct_nan(double d) {
+  static uint64_t serial;
+  union { double d; uint64_t bits; } pun = {d};
+  if (pun.bits << 1 == (uint64_t)0x7ff8 << 49) pun.bits |= PPY_NAN_MARK | (serial++ & PPY_NAN_SERIAL);
+  return pun.d;
+}
+
 int64_t ppy_float_hash(double d) {
-  if (!isfinite(d)) return isnan(d) ? 0 : d > 0 ? 314159 : -314159;
+  if (!isfinite(d)) return isnan(d) ? (int64_t)ppy_float_mantissa(d) : d > 0 ? 314159 : -314159;
   uint64_t mantissa = ppy_float_mantissa(d);
   // Doubling rotates 61 bits, modulo the prime.
   unsigned turn = (unsigned)(ppy_float_exponent(d) + 61 * 18) % 61;

@@ -34,7 +34,18 @@ PPY_INLINE int64_t ppy_float_mantissa(double d) {
   return (pun.bits & 0xfffffffffffff) | (uint64_t)((pun.bits >> 52 & 0x7ff) != 0) << 52;
 }
 
-// A NaN hashes as zero.
+// A float is identical to any with the same bits. So that a NaN, which equals nothing, is only found as itself,
+// each that is read from text or bytes has a serial number in its low bits. Packing it leaves that out.
+#define PPY_NAN_MARK 0x7ff8000010000000
+#define PPY_NAN_SERIAL 0xfffffff
+double ppy_distinct_nan(double d);
+
+PPY_INLINE double ppy_without_serial(double d) {
+  union { double d; uint64_t bits; } pun = {d};
+  if (PPY_UNLIKELY(d != d) && (pun.bits & ~PPY_NAN_SERIAL) << 1 == (uint64_t)PPY_NAN_MARK << 1) pun.bits &= ~(uint64_t)(2 * PPY_NAN_SERIAL + 1);
+  return pun.d;
+}
+
 int64_t ppy_float_hash(double d);
 // The exact order of a float and an int: -1, 0, 1, or PPY_UNORDERED for a NaN.
 #define PPY_UNORDERED 2

@@ -76,10 +76,11 @@ static void run(void) {
   ppy_release_nullable(error);
   // Exit callbacks need their files still open, and a finaliser may register one more.
   status = status_from(PPY_SUPPORT("finish", ppy_small(status)));
+  ppy_lock.release = NULL;  // daemon threads never run again
   finalise_survivors();
   status = status_from(PPY_SUPPORT("finish", ppy_small(status)));
 #ifdef PPY_CHECKED
-  if (has_leaks()) status = 99;
+  if (!ppy_started_threads && has_leaks()) status = 99;
 #endif
   if (status == INTERRUPTED) ppy_die_of_interrupt();
   exit(status);

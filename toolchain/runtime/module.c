@@ -2,6 +2,8 @@
 #include "core.h"
 
 ppy_module *ppy_last_loaded;
+ppy_loading *ppy_loadings;
+void (*ppy_await_module)(const ppy_module *module);
 
 ppy_value *ppy_module_slot(ppy_module *module, ppy_value name) {
   if (!module->globals) return NULL;
@@ -21,7 +23,11 @@ void ppy_run_module(ppy_module *module, ppy_value name) {
   module->loaded = true;
   if (!module->body) return;
   ppy_replace(&module->globals[0], ppy_retain(name));
+  ppy_loading loading = {module, ppy_running_thread, ppy_loadings}, **link = &ppy_loadings;
+  ppy_loadings = &loading;
   module->loaded = module->body(PPY_NULL) != PPY_NULL;
+  while (*link != &loading) link = &(*link)->next;
+  *link = loading.next;
 }
 
 static void bind_in_parent(ppy_module *module) {
@@ -43,8 +49,8 @@ static void bind_in_parent(ppy_module *module) {
 }
 
 static void load(ppy_module *module) {
-  if (PPY_LIKELY(module->loaded)) return;
-  if (module->parent) load(module->parent);
+  if (!module->loaded && module->parent) load(module->parent);
+  if (PPY_UNLIKELY(ppy_await_module)) ppy_await_module(module);
   if (ppy_failed() || module->loaded) return;
   ppy_run_module(module, module->name);
   if (module->loaded && module->parent) bind_in_parent(module);

@@ -3,7 +3,7 @@
 
 #include "os_system.h"
 
-#include "ppy.h"
+#include "threads.h"
 
 // A path or other C string, from bytes that the library has checked for zeros.
 PPY_INLINE const char *ppy_c_string(ppy_value bytes) { return (const char *)PPY_AS(ppy_bytes, bytes)->data; }
@@ -14,13 +14,18 @@ PPY_INLINE int64_t ppy_os_result(int64_t result, ppy_value name, ppy_value other
   return result;
 }
 
-// Makes a call that can block, again after each signal whose handler does not raise.
-#define PPY_BLOCKING(call)                                                       \
-  ({                                                                             \
-    int64_t outcome;                                                             \
-    do outcome = (call);                                                         \
-    while (outcome < 0 && errno == EINTR && ppy_poll() == 0);                    \
-    outcome;                                                                     \
+// Makes a call that can block, again after each signal whose handler does not raise. Other threads
+// run meanwhile, so the call may touch no mutable object, and its native has the effect "any".
+#define PPY_BLOCKING(call) PPY_BLOCKING_IF(true, call)
+#define PPY_BLOCKING_IF(may_block, call)                        \
+  ({                                                            \
+    int64_t outcome;                                            \
+    do {                                                        \
+      void *token = (may_block) ? ppy_release_lock() : NULL;    \
+      outcome = (call);                                         \
+      ppy_retake_lock(token);                                   \
+    } while (outcome < 0 && errno == EINTR && ppy_poll() == 0); \
+    outcome;                                                    \
   })
 
 PPY_INLINE int64_t ppy_os_checked(int64_t result) { return ppy_os_result(result, PPY_NONE, PPY_NONE); }

@@ -72,4 +72,4 @@ int64_t ppy_os_await_pipes(int64_t input, int64_t output, int64_t errors, int64_
   return (pipes[0].revents != 0) | (pipes[1].revents != 0) << 1 | (pipes[2].revents != 0) << 2;
 }
 
-int64_t ppy_os_system(ppy_value command) { return system(ppy_c_string(command)); }
+int64_t ppy_os_system(ppy_value command) { return PPY_BLOCKING(system(ppy_c_string(command))); }

@@ -19,21 +19,50 @@ int64_t ppy_os_open(ppy_value path, int64_t flags, int64_t mode, ppy_value name)
 
 void ppy_os_close(int64_t descriptor) { ppy_os_checked(close(descriptor)); }
 
+// A thread keeps the lock through a call that will not block, so that buffered streams need none of their own.
+static bool would_block(int descriptor, int event) {
+  return ppy_lock.release && poll((&(struct pollfd){descriptor, event}), 1, 0) <= 0;
+}
+
 ppy_value ppy_os_read(int64_t descriptor, int64_t size) {
   ppy_value block = ppy_bytes_new(0, size);
   if (!block) return PPY_NULL;
   uint8_t *data = PPY_AS(ppy_bytes, block)->data;
-  int64_t count = ppy_os_checked(PPY_BLOCKING(read(descriptor, data, size)));
+  int64_t count = ppy_os_checked(PPY_BLOCKING_IF(would_block(descriptor, POLLIN), read(descriptor, data, size)));
   if (count == size) return block;
   ppy_value result = count < 0 ? PPY_NULL : ppy_bytes_new(data, count);
   ppy_release(block);
   return result;
 }
 
+// How much can be written without blocking, after waiting until anything can. Gives -1 after raising.
+static int64_t await_room(int descriptor) {
+#ifndef _WIN32
+  struct stat status;
+  if (!ppy_lock.release || fstat(descriptor, &status) < 0 || S_ISREG(status.st_mode) || fcntl(descriptor, F_GETFL) & O_NONBLOCK) return INT64_MAX;
+  while (would_block(descriptor, POLLOUT)) {
+    if (ppy_os_checked(PPY_BLOCKING(poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1))) < 0) return -1;
+  }
+  return PIPE_BUF;
+#else
+  return INT64_MAX;
+#endif
+}
+
+static int64_t write_part(int descriptor, ppy_value bytes, int64_t start, int64_t most) {
+  int64_t size = ppy_bytes_length(bytes) - start;
+  return size > 0 ? write(descriptor, ppy_bytes_data(bytes) + start, size < most ? size : most) : 0;
+}
+
 int64_t ppy_os_write(int64_t descriptor, ppy_value bytes, int64_t start) {
-  // A signal handler may shorten a byte array between attempts.
-  return ppy_os_checked(PPY_BLOCKING(
-      start < ppy_bytes_length(bytes) ? write(descriptor, ppy_bytes_data(bytes) + start, ppy_bytes_length(bytes) - start) : 0));
+  if (ppy_has_layout(bytes, PPY_CLASS_bytes)) {
+    int64_t size = ppy_bytes_length(bytes) - start;
+    const uint8_t *data = ppy_bytes_data(bytes) + start;
+    return size > 0 ? ppy_os_checked(PPY_BLOCKING(write(descriptor, data, size))) : 0;
+  }
+  // Other threads and signal handlers may change a byte array, so it is read with the lock held, and anew each time.
+  int64_t room = await_room(descriptor);
+  return room < 0 ? -1 : ppy_os_checked(PPY_BLOCKING_IF(false, write_part(descriptor, bytes, start, room)));
 }
 
 int64_t ppy_os_seek(int64_t descriptor, int64_t offset, int64_t whence) { return ppy_os_checked(lseek(descriptor, offset, whence)); }

@@ -60,7 +60,9 @@ int64_t ppy_os_parent_id(void) { return getppid(); }
 int64_t ppy_os_user_id(int effective) { return effective ? geteuid() : getuid(); }
 int64_t ppy_os_group_id(int effective) { return effective ? getegid() : getgid(); }
 int64_t ppy_os_processor_count(void) { return sysconf(_SC_NPROCESSORS_ONLN); }
-void ppy_os_kill(int64_t process, int64_t signal_number) { ppy_os_checked(kill(process, signal_number)); }
+void ppy_os_kill(int64_t process, int64_t signal_number) {
+  if (ppy_os_checked(kill(process, signal_number)) == 0) ppy_poll();
+}
 
 ppy_value ppy_os_random_bytes(int64_t size) {
   enum { MOST_PER_CALL = 256 };

@@ -57,12 +57,12 @@ typedef union {
 
 double ppy_packed_read_float(ppy_value data, int64_t offset, int64_t size, int little_endian) {
   uint64_t bits = read_bits(data, offset, size, little_endian);
-  return size == 8 ? (double_bits){bits}.wide : size == 4 ? (single_bits){bits}.narrow : from_half(bits);
+  return ppy_distinct_nan(size == 8 ? (double_bits){bits}.wide : size == 4 ? (single_bits){bits}.narrow : from_half(bits));
 }
 
 // Reports whether d was in range.
 int ppy_packed_write_float(ppy_value array, int64_t offset, int64_t size, int little_endian, double d) {
-  uint64_t bits = size == 8   ? (double_bits){.wide = d}.bits
+  uint64_t bits = size == 8   ? (double_bits){.wide = ppy_without_serial(d)}.bits
                   : size == 4 ? (single_bits){.narrow = d}.bits
                               : to_half_magnitude(fabs(d)) | (signbit(d) ? 0x8000 : 0);
   write_bits(array, offset, size, little_endian, bits);

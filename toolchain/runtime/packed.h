@@ -32,7 +32,7 @@ PPY_INLINE ppy_value ppy_packed_item(ppy_value array, int64_t index, int64_t kin
 PPY_INLINE int ppy_packed_try_store(ppy_value array, int64_t index, int64_t kind, ppy_value item) {
   if (!ppy_is_small(item)) {
     if (!ppy_is_exact_float(item)) return 0;
-    if (kind == 'd') PPY_PACKED(double, array, index) = ppy_float_value(item);
+    if (kind == 'd') PPY_PACKED(double, array, index) = ppy_without_serial(ppy_float_value(item));
     if (kind == 'f') PPY_PACKED(float, array, index) = (float)ppy_float_value(item);
     return kind == 'd' || kind == 'f';
   }
