@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bytes.h"
+#include "floats.h"
 #include "ints.h"
 
 // clang-format off
