@@ -154,7 +154,8 @@ func (j *judge) patch(at syntax.Node, owner types.Type, name string) {
 	switch owner := owner.(type) {
 	case *types.Module:
 		isStream := owner.Name == "sys" && strings.HasPrefix(name, "std")
-		if !isStream {
+		isHook := (owner.Name == "sys" || owner.Name == "threading") && strings.HasSuffix(name, "hook")
+		if !isStream && !isHook {
 			j.dynamic(at, diag.MonkeyPatch, "give the module a function that sets it", "`%s` of the module `%s` is changed from outside", name, owner.Name)
 		}
 	case *types.ClassObject:

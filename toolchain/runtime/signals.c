@@ -8,7 +8,7 @@
 #endif
 
 // What is done about a signal; see signal.ppy.
-enum { DEFAULT, IGNORE, HANDLE };
+enum { USE_DEFAULT, DISREGARD, TAKE_NOTE };
 
 static volatile sig_atomic_t arrived[NSIG + 1];
 static volatile sig_atomic_t wakeup_descriptor = -1;
@@ -80,7 +80,7 @@ int64_t ppy_signal_constant(ppy_value name) {
 #ifdef _WIN32
 
 void ppy_signal_set(int64_t number, int64_t action) {
-  if (signal(number, action == HANDLE ? take_note : action == IGNORE ? SIG_IGN : SIG_DFL) == SIG_ERR) ppy_os_checked(-1);
+  if (signal(number, action == TAKE_NOTE ? take_note : action == DISREGARD ? SIG_IGN : SIG_DFL) == SIG_ERR) ppy_os_checked(-1);
 }
 
 int ppy_signal_is_ignored(int64_t number) { return false; }
@@ -101,7 +101,7 @@ ABSENT(int64_t, ppy_signal_interrupts, int64_t number, int interrupts)
 #else
 
 void ppy_signal_set(int64_t number, int64_t action) {
-  struct sigaction wanted = {.sa_handler = action == HANDLE ? take_note : action == IGNORE ? SIG_IGN : SIG_DFL};
+  struct sigaction wanted = {.sa_handler = action == TAKE_NOTE ? take_note : action == DISREGARD ? SIG_IGN : SIG_DFL};
   ppy_os_checked(sigaction(number, &wanted, NULL));
 }
 
