@@ -61,6 +61,7 @@ UNDOCUMENTED = {
     "argparse": """HelpFormatter.add_argument HelpFormatter.add_arguments
         HelpFormatter.add_text HelpFormatter.add_usage HelpFormatter.end_section HelpFormatter.format_help
         HelpFormatter.start_section""",
+    "concurrent.futures": "ThreadPoolExecutor.BROKEN ThreadPoolExecutor.prepare_context",
     "enum": "global_enum_repr global_flag_repr global_str pickle_by_enum_name pickle_by_global_name",
     "hmac": "HMAC.blocksize digest_size trans_36 trans_5C",
     "re": "Pattern.scanner",
