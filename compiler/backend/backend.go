@@ -14,6 +14,7 @@ import (
 	"rules_ppy/compiler/emitc"
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/opt"
+	"rules_ppy/compiler/reach"
 )
 
 // Loader gives the IR of a module of the library.
@@ -42,48 +43,59 @@ func Library(module string, load Loader) (text []byte, err error) {
 		return nil, err
 	}
 	own := []*ir.Module{m}
-	program, funcs, err := optimise(own, load)
+	o, err := optimise(own, load)
 	if err != nil {
 		return nil, err
 	}
-	return program.Unit(own, funcs), nil
+	return o.emitter.Unit(own, o.funcs), nil
 }
 
-// Program returns the C of all the users' modules of a binary, in that many files.
-func Program(modules []*ir.Module, mainModule string, load Loader, shards int) (texts [][]byte, err error) {
+// Program returns the C of a binary, in that many files, at least two. The last holds the library's
+// modules, trimmed to what the users' modules reach.
+func Program(modules []*ir.Module, mainModule string, load Loader, runtime reach.Runtime, shards int) (texts [][]byte, err error) {
 	defer catch(&err)
 	modules = slices.SortedFunc(slices.Values(modules), byName)
-	program, funcs, err := optimise(modules, load)
+	o, err := optimise(modules, load)
 	if err != nil {
 		return nil, err
 	}
-	for i, share := range distribute(funcs, shards) {
+	for i, share := range distribute(o.funcs, shards-1) {
 		if i == 0 {
-			texts = append(texts, append(program.Unit(modules, share), emitc.Entry(mainModule, len(program.ClassNumbers))...))
+			texts = append(texts, append(o.emitter.Unit(modules, share), emitc.Entry(mainModule, len(o.emitter.ClassNumbers))...))
 		} else {
-			texts = append(texts, program.Unit(nil, share))
+			texts = append(texts, o.emitter.Unit(nil, share))
 		}
 	}
-	return texts, nil
+	library := reach.Trim(o.all, o.optimiser, runtime)
+	for _, m := range library {
+		o.optimiser.Compact(m.Funcs[0])
+	}
+	return append(texts, o.emitter.Trimmed(library)), nil
 }
 
 func byName(a, b *ir.Module) int { return cmp.Compare(a.Name, b.Name) }
 
-func optimise(modules []*ir.Module, load Loader) (*emitc.Program, []*ir.Func, error) {
+// optimised is the functions of some modules in their final form.
+type optimised struct {
+	funcs     []*ir.Func
+	all       []*ir.Module // with the library modules that they need
+	optimiser *opt.Program
+	emitter   *emitc.Program
+}
+
+func optimise(modules []*ir.Module, load Loader) (*optimised, error) {
 	all, err := withImports(modules, load)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	optimiser := opt.NewProgram(all)
-	var funcs []*ir.Func
+	o := &optimised{all: all, optimiser: opt.NewProgram(all), emitter: emitc.NewProgram(all)}
 	for _, m := range modules {
 		for _, f := range m.Funcs {
-			funcs = append(funcs, optimiser.Optimised(f))
+			o.funcs = append(o.funcs, o.optimiser.Optimised(f))
 		}
 	}
-	program := emitc.NewProgram(all)
-	program.Optimised, program.ClassNumbers = true, optimiser.ClassNumbers
-	return program, funcs, nil
+	o.emitter.Optimised, o.emitter.ClassNumbers = true, o.optimiser.ClassNumbers
+	return o, nil
 }
 
 // withImports adds the modules of the library that some modules need.

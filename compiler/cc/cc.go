@@ -42,6 +42,8 @@ type LinkInputs struct {
 	Objects  []string
 	Archives []string // these may refer to each other in any order
 	Libc     string   // the folder that BuildLibc filled
+	// Rename gives the name under which profilers and debuggers see a function, on Linux. It may be nil.
+	Rename func(symbol string) string
 }
 
 // Options are what both kinds of toolchain take.

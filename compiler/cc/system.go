@@ -50,6 +50,9 @@ func (s *System) Link(ctx context.Context, inputs LinkInputs, output string) err
 		if err != nil {
 			return err
 		}
-		return s.run(ctx, s.Compiler, args, "-o", output)
+		if err := s.run(ctx, s.Compiler, args, "-o", output); err != nil {
+			return err
+		}
+		return s.tidySymbols(output, inputs.Rename)
 	})
 }

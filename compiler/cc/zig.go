@@ -122,7 +122,9 @@ func (z *Zig) link(ctx context.Context, inputs LinkInputs, output string) error 
 		if err != nil {
 			return err
 		}
-		_, err = run(z.command(ctx, scratch, append(linker, response)...))
-		return err
+		if _, err := run(z.command(ctx, scratch, append(linker, response)...)); err != nil {
+			return err
+		}
+		return z.tidySymbols(output, inputs.Rename)
 	})
 }

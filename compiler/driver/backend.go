@@ -9,6 +9,7 @@ import (
 	"rules_ppy/compiler/backend"
 	"rules_ppy/compiler/coverage"
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/emitc"
 	"rules_ppy/compiler/frontend"
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/lower"
@@ -90,7 +91,7 @@ func UnoptimisedC(code IR, main string) ([]byte, error) {
 	return text, asFault(err)
 }
 
-// OptimisedC returns the C of a whole program, in exactly that many shards.
+// OptimisedC returns the C of a whole program, in exactly that many shards, of which there are at least two.
 func OptimisedC(targets []IR, main string, library Library, shards int) ([][]byte, error) {
 	var program []*ir.Module
 	for _, code := range targets {
@@ -100,9 +101,16 @@ func OptimisedC(targets []IR, main string, library Library, shards int) ([][]byt
 		}
 		program = append(program, modules...)
 	}
-	texts, err := backend.Program(program, main, library.load, shards)
+	runtime, err := runtimeNames()
+	if err != nil {
+		return nil, err
+	}
+	texts, err := backend.Program(program, main, library.load, runtime, shards)
 	return texts, asFault(err)
 }
+
+// SourceName returns the name that a symbol of emitted C has in the source.
+func SourceName(symbol string) string { return emitc.SourceName(symbol) }
 
 // LibraryC returns the C of a module of the standard library.
 func LibraryC(module string, library Library) ([]byte, error) {

@@ -39,7 +39,7 @@ type Builder struct {
 	tools   cc.Toolchain
 	slots   chan struct{} // one for each running C compiler
 
-	toolsKey, headersKey, selfKey buildcache.Key
+	toolsKey, selfKey buildcache.Key
 }
 
 // NewBuilder finds the C compiler and opens the cache.
@@ -53,9 +53,6 @@ func NewBuilder(ctx context.Context, options BuildOptions) (*Builder, error) {
 		return nil, err
 	}
 	if b.tools, b.toolsKey, err = findTools(ctx, b.cache, platform); err != nil {
-		return nil, err
-	}
-	if b.headersKey, err = headersKey(); err != nil {
 		return nil, err
 	}
 	if b.selfKey, err = selfKey(); err != nil {
@@ -73,6 +70,7 @@ func (b *Builder) Build(ctx context.Context, program *Program, output string) er
 	if err != nil {
 		return err
 	}
+	inputs.Rename = SourceName
 	return b.tools.Link(ctx, inputs, output)
 }
 
@@ -154,7 +152,7 @@ func (b *Builder) programUnits(program *Program) ([]cc.Unit, error) {
 		return []cc.Unit{EmittedUnit("program", text, false)}, nil
 	}
 	const irPerShard, mostShards = 256 << 10, 16
-	texts, err := OptimisedC([]IR{program.IR}, program.Main, b.libraryIR, min(1+len(program.IR)/irPerShard, mostShards))
+	texts, err := OptimisedC([]IR{program.IR}, program.Main, b.libraryIR, min(2+len(program.IR)/irPerShard, mostShards))
 	var units []cc.Unit
 	for i, text := range texts {
 		units = append(units, EmittedUnit(fmt.Sprint("program-", i), text, !b.options.Checked))
@@ -209,7 +207,7 @@ func (b *Builder) object(ctx context.Context, unit cc.Unit) (string, error) {
 			return "", err
 		}
 	}
-	key := buildcache.NewKey(b.toolsKey, b.headersKey, buildcache.NewKey(unit.Flags()...), buildcache.NewKey(unit.Text))
+	key := buildcache.NewKey(b.toolsKey, headersKey(unit.Text), buildcache.NewKey(unit.Flags()...), buildcache.NewKey(unit.Text))
 	return b.cache.Path(key, unit.Name+".o", func(path string) error {
 		b.slots <- struct{}{}
 		defer func() { <-b.slots }()

@@ -3,10 +3,13 @@ package driver
 import (
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
+	"sync"
 
 	"rules_ppy/compiler/cc"
 	"rules_ppy/compiler/frontend"
+	"rules_ppy/compiler/reach"
 	"rules_ppy/toolchain"
 )
 
@@ -62,6 +65,24 @@ func RuntimeUnit(name string) (cc.Unit, error) {
 	text, err := fs.ReadFile(toolchain.Runtime, name)
 	return cc.Unit{Name: name, Text: text, Headers: toolchain.Runtime, Optimise: true, UsesLibc: true}, err
 }
+
+var lookedUpByName = regexp.MustCompile(`PPY_(SUPPORT|STR)\("(\w+)"`)
+
+// runtimeNames finds the names that the runtime's C can look up in the library.
+var runtimeNames = sync.OnceValues(func() (names reach.Runtime, err error) {
+	files, err := parts(toolchain.Runtime, "")
+	for _, file := range files {
+		text, _ := fs.ReadFile(toolchain.Runtime, file.Name) // only a folder fails
+		for _, match := range lookedUpByName.FindAllSubmatch(text, -1) {
+			if string(match[1]) == "SUPPORT" {
+				names.Support = append(names.Support, string(match[2]))
+			} else {
+				names.Members = append(names.Members, string(match[2]))
+			}
+		}
+	}
+	return names, err
+})
 
 // EmittedUnit returns C from the back end, to be compiled.
 func EmittedUnit(name string, text []byte, optimise bool) cc.Unit {

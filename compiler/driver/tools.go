@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -73,15 +74,17 @@ func selfKey() (buildcache.Key, error) {
 	return buildcache.HashStream(file)
 }
 
-func headersKey() (buildcache.Key, error) {
-	headers, err := parts(toolchain.Runtime, ".h")
-	var contents [][]byte
-	for _, header := range headers {
-		text, err := fs.ReadFile(toolchain.Runtime, header.Name)
-		if err != nil {
-			return "", err
+// headersKey hashes the runtime's headers that a C file includes, directly or not.
+func headersKey(text []byte) buildcache.Key {
+	texts, seen := [][]byte{text}, map[string]bool{}
+	for i := 0; i < len(texts); i++ {
+		for _, rest := range bytes.Split(texts[i], []byte(`#include "`))[1:] {
+			if name, _, _ := bytes.Cut(rest, []byte(`"`)); !seen[string(name)] {
+				seen[string(name)] = true
+				header, _ := fs.ReadFile(toolchain.Runtime, string(name)) // the compiler reports one that is missing
+				texts = append(texts, header)
+			}
 		}
-		contents = append(contents, []byte(header.Name), text)
 	}
-	return buildcache.NewKey(contents...), err
+	return buildcache.NewKey(texts[1:]...)
 }

@@ -50,8 +50,7 @@ type unit struct {
 
 // Unit returns a C file that defines the data of some modules and the code of some functions.
 func (p *Program) Unit(modules []*ir.Module, funcs []*ir.Func) []byte {
-	u := &unit{Program: p, declared: map[string]bool{}, constants: map[*ir.Constant]string{}, locations: map[ir.Site]string{}}
-	u.declarations.WriteString("#include \"ppy.h\"\n")
+	u := p.newUnit()
 	for _, m := range modules {
 		u.module(m)
 	}
@@ -62,6 +61,25 @@ func (p *Program) Unit(modules []*ir.Module, funcs []*ir.Func) []byte {
 		u.function(f)
 	}
 	return append(u.declarations.Bytes(), u.code.Bytes()...)
+}
+
+// Trimmed returns a C file whose modules take the place of the library's. Each has a body and no other function.
+func (p *Program) Trimmed(modules []*ir.Module) []byte {
+	u := p.newUnit()
+	for _, m := range modules {
+		body := m.Funcs[0]
+		body.Symbol += "#trimmed"
+		p.funcs[body.Symbol] = body
+		u.moduleObject(m, "")
+		u.function(body)
+	}
+	return append(u.declarations.Bytes(), u.code.Bytes()...)
+}
+
+func (p *Program) newUnit() *unit {
+	u := &unit{Program: p, declared: map[string]bool{}, constants: map[*ir.Constant]string{}, locations: map[ir.Site]string{}}
+	u.declarations.WriteString("#include \"ppy.h\"\n")
+	return u
 }
 
 // Entry returns the C function main, which runs a module. It may follow a unit or stand alone.
@@ -82,22 +100,6 @@ func (u *unit) declare(symbol, format string, args ...any) string {
 }
 
 func (u *unit) printf(format string, args ...any) { fmt.Fprintf(&u.code, format, args...) }
-
-// mangle makes distinct identifiers of distinct names.
-func mangle(name string) string {
-	var text strings.Builder
-	for _, c := range []byte(name) {
-		switch i := strings.IndexByte("_.:<>#", c); {
-		case i >= 0:
-			text.WriteString([]string{"_0", "_1", "_2", "_3", "_4", "_5"}[i])
-		case 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9':
-			text.WriteByte(c)
-		default:
-			fmt.Fprintf(&text, "_x%02x", c)
-		}
-	}
-	return text.String()
-}
 
 // quote returns a C string literal of the bytes.
 func quote(text string) string {

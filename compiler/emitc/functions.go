@@ -25,7 +25,7 @@ func prototype(f *ir.Func) string {
 }
 
 func (u *unit) entry(symbol string) string {
-	return u.declare("ppy_run_"+mangle(symbol), "ppy_value @%s;", prototype(u.funcs[symbol]))
+	return u.declare(entryPrefix+mangle(symbol), "ppy_value @%s;", prototype(u.funcs[symbol]))
 }
 
 func (u *unit) functionObject(symbol string) string {

@@ -33,16 +33,25 @@ func (u *unit) moduleHead(name string) string {
 	return fmt.Sprintf("PPY_STATIC_HEAD(PPY_CLASS_module), %s, %s", u.constant(ir.Str(name)), parent)
 }
 
-func (u *unit) module(m *ir.Module) {
+// moduleObject defines a module. That of the library is weak, so that a program can bring a trimmed one.
+func (u *unit) moduleObject(m *ir.Module, linkage string) {
 	names, fixed := make([]string, len(m.Globals)), make([]byte, len(m.Globals))
 	for i, global := range m.Globals {
 		if names[i], fixed[i] = global.Name, '0'; global.Fixed {
 			fixed[i] = '1'
 		}
 	}
-	u.printf("ppy_value %s[%d];\n", u.globalsOf(m.Name), len(names))
-	u.printf("ppy_module %s = {%s, %s, %s, \"%s\", %s};\n", u.moduleSymbol(m.Name), u.moduleHead(m.Name),
+	u.printf("%sppy_module %s = {%s, %s, %s, \"%s\", %s};\n", linkage, u.moduleSymbol(m.Name), u.moduleHead(m.Name),
 		u.entry(m.Funcs[0].Symbol), u.constant(ir.StrTuple(names)), fixed, u.globalsOf(m.Name))
+}
+
+func (u *unit) module(m *ir.Module) {
+	u.printf("ppy_value %s[%d];\n", u.globalsOf(m.Name), len(m.Globals))
+	if m.Library {
+		u.moduleObject(m, "PPY_SHARED ")
+	} else {
+		u.moduleObject(m, "")
+	}
 	u.declared["defined "+m.Name] = true
 	for _, class := range m.Classes {
 		if class.Native == "" {

@@ -28,7 +28,7 @@ func (b *body) statement(v *ir.Value) {
 			v, b.entry(v.Name), b.descriptor(v.Name), arity(b.funcs[v.Name]), len(args)-1, args[0])
 		b.fill(fmt.Sprintf("PPY_AS(ppy_function, %s)->captures", v), args[1:])
 	case ir.MakeGenerator:
-		class := [...]string{"generator", "coroutine", "async_generator"}[b.funcs[v.Name].Kind-ir.GeneratorBody]
+		class := b.funcs[v.Name].Kind.Class()
 		b.printf("%s = (ppy_value)ppy_generator_new(PPY_CLASS_%s, &%s, %d);", v, class, b.descriptor(v.Name), len(args))
 		b.fill(fmt.Sprintf("PPY_AS(ppy_generator, %s)->frame", v), args)
 	default:

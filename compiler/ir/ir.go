@@ -87,6 +87,11 @@ const (
 	AsyncGeneratorBody
 )
 
+// Class returns the native class of the objects that resume a body of this kind.
+func (k FuncKind) Class() string {
+	return [...]string{"generator", "coroutine", "async_generator"}[k-GeneratorBody]
+}
+
 // Inlining overrides the optimiser's choice.
 type Inlining uint8
 

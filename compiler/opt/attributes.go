@@ -20,7 +20,7 @@ func (r *rewriter) resolveGlobal(v *ir.Value) bool {
 			return false
 		}
 		if g = r.globals[ir.Qualify(v.Args[0].Const.Text, v.Args[1].Const.Text)]; g == nil && v.Op != ir.ImportName {
-			return r.fold(v, r.moduleAttribute(v.Args[0].Const, v.Args[1].Const.Text))
+			return r.fold(v, r.ModuleAttribute(v.Args[0].Const, v.Args[1].Const.Text))
 		}
 	}
 	if g == nil || v.Op == ir.ImportName && !v.Args[2].Is(ir.NullConst) {

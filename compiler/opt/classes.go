@@ -62,7 +62,7 @@ func (p *Program) number(c *class) {
 }
 
 func (p *Program) classAt(path string) *class {
-	if value := p.resolvePath(path); value != nil && value.Kind == ir.ClassConst {
+	if value := p.ResolvePath(path); value != nil && value.Kind == ir.ClassConst {
 		return p.study(p.classes[value.Text])
 	}
 	return nil

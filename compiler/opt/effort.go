@@ -65,12 +65,12 @@ func (p *Program) noteCallers(f *ir.Func, callers map[*function][]*function, rep
 			var named *ir.Constant
 			switch {
 			case arg.Op == ir.GetGlobal || arg.Op == ir.GetAttribute:
-				named = p.evaluate(arg)
+				named = p.Evaluate(arg)
 			case v.Op == ir.CallMethod && i == 3:
-				named = p.moduleAttribute(p.evaluate(arg), v.Args[1].Const.Text)
+				named = p.ModuleAttribute(p.Evaluate(arg), v.Args[1].Const.Text)
 			}
 			if v.Op == ir.CallMethod && i == 3 && named != nil && named.Kind == ir.ModuleConst {
-				named = p.moduleAttribute(named, v.Args[1].Const.Text)
+				named = p.ModuleAttribute(named, v.Args[1].Const.Text)
 			}
 			if named == nil || named.Kind != ir.FunctionConst {
 				continue

@@ -55,7 +55,7 @@ func (p *Program) isStable(g *global) bool {
 func (p *Program) constantOf(g *global) *ir.Constant {
 	if g != nil && !g.evaluated {
 		if g.evaluated = true; p.isStable(g) {
-			g.constant = p.evaluate(g.value)
+			g.constant = p.Evaluate(g.value)
 		}
 	}
 	if g == nil {
@@ -64,9 +64,9 @@ func (p *Program) constantOf(g *global) *ir.Constant {
 	return g.constant
 }
 
-// evaluate returns the result of an operation of a module's body, if it is a constant whenever
+// Evaluate returns the result of an operation of a module's body, if it is a constant whenever
 // the operation succeeds.
-func (p *Program) evaluate(v *ir.Value) *ir.Constant {
+func (p *Program) Evaluate(v *ir.Value) *ir.Constant {
 	switch op := v.Op; {
 	case op == ir.Const:
 		return v.Const
@@ -78,15 +78,15 @@ func (p *Program) evaluate(v *ir.Value) *ir.Constant {
 	case op == ir.GetBuiltin:
 		return p.constantOf(p.builtin(v.Args[0].Const.Text))
 	case op == ir.GetAttribute || op == ir.ImportName:
-		return p.moduleAttribute(p.evaluate(v.Args[0]), v.Args[1].Const.Text)
+		return p.ModuleAttribute(p.Evaluate(v.Args[0]), v.Args[1].Const.Text)
 	case op == ir.BuildClass:
 		return p.builtClass(v)
 	case op == ir.Negate || op == ir.Invert:
-		if operand := p.evaluate(v.Args[0]); operand != nil {
+		if operand := p.Evaluate(v.Args[0]); operand != nil {
 			return ir.FoldUnary(op, operand)
 		}
 	case op.Method != "":
-		if left, right := p.evaluate(v.Args[0]), p.evaluate(v.Args[1]); left != nil && right != nil {
+		if left, right := p.Evaluate(v.Args[0]), p.Evaluate(v.Args[1]); left != nil && right != nil {
 			return ir.FoldBinary(op.Method, left, right)
 		}
 	}
@@ -103,7 +103,7 @@ func (p *Program) builtClass(build *ir.Value) *ir.Constant {
 	module, _ := ir.Split(prepared.Const.Text)
 	for _, c := range p.modules[module].Classes {
 		if c.Symbol == prepared.Const.Text {
-			if metaclass := p.resolvePath(c.Metaclass); metaclass != nil && p.isLibrarySymbol(metaclass.Text) {
+			if metaclass := p.ResolvePath(c.Metaclass); metaclass != nil && p.isLibrarySymbol(metaclass.Text) {
 				return prepared.Const
 			}
 		}
@@ -118,7 +118,8 @@ func (p *Program) isLibrarySymbol(symbol string) bool {
 
 func (p *Program) builtin(name string) *global { return p.globals[ir.Qualify("builtins", name)] }
 
-func (p *Program) moduleAttribute(module *ir.Constant, name string) *ir.Constant {
+// ModuleAttribute returns the constant that a module has under a name, or nil.
+func (p *Program) ModuleAttribute(module *ir.Constant, name string) *ir.Constant {
 	if module == nil || module.Kind != ir.ModuleConst {
 		return nil
 	}
@@ -131,12 +132,12 @@ func (p *Program) moduleAttribute(module *ir.Constant, name string) *ir.Constant
 	return nil
 }
 
-// resolvePath evaluates a dotted path of an ir.Class.
-func (p *Program) resolvePath(path string) *ir.Constant {
+// ResolvePath evaluates a dotted path of an ir.Class.
+func (p *Program) ResolvePath(path string) *ir.Constant {
 	module, dotted := ir.Split(path)
 	value := &ir.Constant{Kind: ir.ModuleConst, Text: module}
 	for name := range strings.SplitSeq(dotted, ".") {
-		value = p.moduleAttribute(value, name)
+		value = p.ModuleAttribute(value, name)
 	}
 	return value
 }

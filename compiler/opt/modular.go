@@ -56,7 +56,7 @@ func (p *Program) markModular(f *ir.Func) {
 		if uses == nil {
 			uses = usesOf(f)
 		}
-		modulus := p.evaluate(v.Args[1])
+		modulus := p.Evaluate(v.Args[1])
 		mask, isMask := maskOf(v.Op.Method, modulus)
 		var feeding []*ir.Value
 		if isMask {

@@ -113,6 +113,16 @@ func (p *Program) summarise(fn *function) {
 	}
 }
 
+// Compact returns the final form of a library module's body, which runs once. It changes the body.
+func (p *Program) Compact(body *ir.Func) *ir.Func {
+	run := pipeline{p, body}
+	markPlain(body, false)
+	run.settle(false)
+	run.pass("box at uses", boxAtUses)
+	run.pass("count references", func(f *ir.Func) { p.countReferences(f, false) })
+	return body
+}
+
 // Optimised returns the final form of a function.
 func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	fn, run := p.functions[source.Symbol], pipeline{Program: p}

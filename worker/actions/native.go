@@ -97,7 +97,7 @@ func compileC(a *action) func() error {
 func link(a *action) func() error {
 	objects, archives, libc, output := a.paths("object"), a.paths("archive"), a.path("libc"), a.path("output")
 	return a.withTools(func(tools cc.Toolchain) error {
-		return tools.Link(a.ctx, cc.LinkInputs{Objects: *objects, Archives: *archives, Libc: *libc}, *output)
+		return tools.Link(a.ctx, cc.LinkInputs{Objects: *objects, Archives: *archives, Libc: *libc, Rename: driver.SourceName}, *output)
 	})
 }
 

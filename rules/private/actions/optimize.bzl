@@ -22,7 +22,7 @@ def optimize(ctx, toolchain, units, main):
     modules = len([module for unit in units for module in unit.modules])
     shards = [
         ctx.actions.declare_file("%s.shards/%d.c" % (ctx.label.name, index))
-        for index in range(min(1 + modules // _MODULES_PER_SHARD, _MOST_SHARDS))
+        for index in range(min(2 + modules // _MODULES_PER_SHARD, _MOST_SHARDS))
     ]
     irs = [unit.ir for unit in units]
     args = action_args(ctx, "optimize").add("--main", main).add("--library-ir", toolchain.prebuilt.library_ir)
