@@ -3,7 +3,9 @@ package driver
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,6 +29,21 @@ func LibraryModules() ([]Part, error) {
 		modules[i].Name = strings.ReplaceAll(path, "/", ".")
 	}
 	return modules, err
+}
+
+// Closure returns, sorted, the library's modules among the wanted ones and all that those import.
+func (library Library) Closure(wanted []string) ([]string, error) {
+	found := map[string]bool{}
+	for wanted = slices.Clone(wanted); len(wanted) > 0; wanted = wanted[1:] {
+		if name := wanted[0]; !found[name] && frontend.IsLibraryModule(name) {
+			module, err := library.load(name)
+			if err != nil {
+				return nil, err
+			}
+			found[name], wanted = true, append(wanted, module.Imports...)
+		}
+	}
+	return slices.Sorted(maps.Keys(found)), nil
 }
 
 // RuntimeFiles lists the runtime's C files.

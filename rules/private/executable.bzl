@@ -41,7 +41,7 @@ def build_executable(ctx, target, main, env_inherit = []):
     else:
         objects = [unit.object for unit in units]
     return [
-        DefaultInfo(executable = link(ctx, toolchain, objects), runfiles = target.runfiles),
+        DefaultInfo(executable = link(ctx, toolchain, objects, [unit.ir for unit in units]), runfiles = target.runfiles),
         PpyProgramInfo(sources = target.info.sources),
         RunEnvironmentInfo({name: _expand(ctx, value) for name, value in ctx.attr.env.items()}, env_inherit),
         target.coverage,

@@ -1,5 +1,6 @@
 """Builds what every program of a platform links: the runtime, the standard library and libc."""
 
+load("//rules/private:actions/library.bzl", "archives")
 load("//rules/private:actions/run.bzl", "action_args", "run", "run_with_cc")
 load(":tools.bzl", "TOOLS_ATTRS", "tools_of")
 
@@ -11,28 +12,13 @@ PpyPrebuiltInfo = provider(
         "archives": "list[File]: the standard library and the runtime.",
         "libc": "list[File]: a folder of libc's link inputs, or nothing if the C compiler has its own.",
         "library_ir": "File: the IR of the standard library, for the optimiser.",
+        "whole_library": "bool: if false, `archives` lack the modules that builtins does not import.",
     },
 )
 
-_LIBRARY_SHARDS = 12
+_BUILTINS_SHARDS = 4
+_MODULE_SHARDS = 10
 _RUNTIME_SHARDS = 2
-
-def _archives(ctx, tools, verb, count, tool_files, library_ir = []):
-    archives = [ctx.actions.declare_file("%s/%s%d.a" % (ctx.label.name, verb, index)) for index in range(count)]
-    for index, archive in enumerate(archives):
-        args = action_args(ctx, verb).add("--shard", index).add("--shards", count).add("--output", archive)
-        run_with_cc(
-            ctx,
-            tools,
-            args.add_all("--library-ir", library_ir),
-            library_ir,
-            tool_files,
-            outputs = [archive],
-            mnemonic = "Ppy" + verb.title(),
-            progress_message = "Compiling the PPy %s for %s, part %d of %d" % (verb, tools.platform, index + 1, count),
-            toolchain = None,
-        )
-    return archives
 
 def _library_ir(ctx, tools):
     bundle = ctx.actions.declare_file(ctx.label.name + "/library.zip")
@@ -67,9 +53,12 @@ def _libc(ctx, tools):
 def _prebuilt_impl(ctx):
     tools = tools_of(ctx)
     library_ir = _library_ir(ctx, tools)
-    library = _archives(ctx, tools, "library", _LIBRARY_SHARDS, tools.files.compile, [library_ir])
-    runtime = _archives(ctx, tools, "runtime", _RUNTIME_SHARDS, tools.files.runtime)
-    info = PpyPrebuiltInfo(archives = library + runtime, libc = _libc(ctx, tools), library_ir = library_ir)
+    shared = archives(ctx, tools, "library", "builtins", _BUILTINS_SHARDS, [library_ir], toolchain = None)
+    shared += archives(ctx, tools, "runtime", "runtime", _RUNTIME_SHARDS, toolchain = None)
+    whole_library = ctx.attr._whole_library[config_common.FeatureFlagInfo].value == "True"
+    if whole_library:
+        shared += archives(ctx, tools, "library", "modules", _MODULE_SHARDS, [library_ir], toolchain = None)
+    info = PpyPrebuiltInfo(archives = shared, libc = _libc(ctx, tools), library_ir = library_ir, whole_library = whole_library)
     return [info, DefaultInfo(files = depset(info.archives + info.libc))]
 
 def _always_opt_impl(_settings, _attr):
@@ -82,4 +71,8 @@ _always_opt = transition(
     outputs = ["//command_line_option:compilation_mode"],
 )
 
-ppy_prebuilt = rule(implementation = _prebuilt_impl, attrs = TOOLS_ATTRS, cfg = _always_opt)
+ppy_prebuilt = rule(
+    implementation = _prebuilt_impl,
+    attrs = TOOLS_ATTRS | {"_whole_library": attr.label(default = "//toolchain:whole_library")},
+    cfg = _always_opt,
+)

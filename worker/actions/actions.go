@@ -29,6 +29,7 @@ var verbs = map[string]verb{
 	"libc":        libc,
 	"runtime":     runtime,
 	"library-ir":  libraryIR,
+	"imports":     imports,
 	"library":     library,
 }
 

@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rules_ppy/compiler/cc"
 	"rules_ppy/compiler/driver"
@@ -68,10 +70,57 @@ func openBundle(path string) (driver.Library, error) {
 	return func(module string) (driver.IR, error) { return fs.ReadFile(bundle, module) }, err
 }
 
+// imports is PpyImports: it lists the library modules that a program needs, one a line.
+func imports(a *action) func() error {
+	irFiles, bundle, output := a.paths("ir"), a.path("library-ir"), a.path("output")
+	return func() error {
+		var wanted []string
+		for _, file := range *irFiles {
+			code, err := os.ReadFile(file)
+			if err != nil {
+				return err
+			}
+			imports, err := driver.IR(code).Imports()
+			if err != nil {
+				return err
+			}
+			wanted = append(wanted, slices.Concat(slices.Collect(maps.Values(imports))...)...)
+		}
+		modules, err := neededModules(*bundle, wanted...)
+		if err != nil {
+			return err
+		}
+		return write(*output, []byte(strings.Join(modules, "\n")))
+	}
+}
+
+func neededModules(bundle string, wanted ...string) ([]string, error) {
+	library, err := openBundle(bundle)
+	if err != nil {
+		return nil, err
+	}
+	return library.Closure(wanted)
+}
+
 // library is PpyLibrary: it compiles a shard of the standard library into an archive.
 func library(a *action) func() error {
-	bundle := a.path("library-ir")
-	return a.archiveShard(driver.LibraryModules, func(module string) (cc.Unit, error) {
+	bundle, only := a.path("library-ir"), a.path("only")
+	builtins := a.flags.Bool("builtins", false, "compile the modules that every program needs, and not the others")
+	list := func() ([]driver.Part, error) {
+		parts, err := driver.LibraryModules()
+		if err != nil {
+			return nil, err
+		}
+		core, err := neededModules(*bundle, "builtins")
+		var selected []byte
+		if err == nil && *only != "" {
+			selected, err = os.ReadFile(*only)
+		}
+		return slices.DeleteFunc(parts, func(part driver.Part) bool {
+			return slices.Contains(core, part.Name) != *builtins || *only != "" && !slices.Contains(strings.Fields(string(selected)), part.Name)
+		}), err
+	}
+	return a.archiveShard(list, func(module string) (cc.Unit, error) {
 		library, err := openBundle(*bundle)
 		if err != nil {
 			return cc.Unit{}, err
