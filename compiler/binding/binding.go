@@ -30,6 +30,9 @@ const (
 	Placeholder  Kind = iota
 	Join              // one of Graph.Inputs
 	Loop              // a Join whose first input enters the loop
+	Exhausted         // the Loop that is its first input, once it has run out; the other inputs end a turn
+	Inherit           // global Index of the def's Effects, as its caller left it
+	AfterCall         // global Index of the callee's Effects, once the call Node has returned
 	Narrow            // Subject, given that the test or pattern Node came out as Positive says
 	MatchOutcome      // From, given that the pattern Node matched or not
 	MatchPart         // the part of From that sub-pattern Index of Node is matched against
@@ -123,6 +126,7 @@ type Graph struct {
 	refs     []ref
 	foreign  map[*scope.Symbol]refID
 	captures map[*syntax.FunctionDef]flow
+	globals  map[syntax.Node][]Key
 }
 
 // Inputs returns the ways into a Join or a Loop.
@@ -167,6 +171,9 @@ type Module struct {
 	uses   []Key // by syntax.ID
 	mutex  sync.Mutex
 	graphs map[*syntax.FunctionDef]*Graph
+
+	followed []*scope.Symbol
+	effects  map[*syntax.FunctionDef]*Effects
 }
 
 // Bind binds a module's top level. If platform is not empty, it is the value of sys.platform and
@@ -174,6 +181,7 @@ type Module struct {
 func Bind(tree *syntax.Module, scopes *scope.Info, platform string) *Module {
 	m := &Module{Tree: tree, Scopes: scopes, Platform: platform, uses: make([]Key, tree.IDCount)}
 	m.graphs = map[*syntax.FunctionDef]*Graph{}
+	m.followGlobals()
 	b := newBinder(m, scopes.Module)
 	b.block(tree.Body)
 	m.Top = b.Graph

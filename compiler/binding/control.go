@@ -126,6 +126,9 @@ func (b *binder) enterLoop(span source.Span) *loop {
 			open(id)
 		}
 	}
+	for _, symbol := range b.module.followed {
+		open(b.refOf(symbol))
+	}
 	if b.scope != b.Scope {
 		for _, symbol := range b.scope.Symbols {
 			open(b.variable(symbol))
@@ -168,8 +171,21 @@ func (b *binder) leaveLoop(current *loop, exhausted flow, otherwise []syntax.Stm
 		binding.From, binding.Index = Key(start), int32(len(b.inputs)-start)
 	}
 	b.restore(exhausted)
+	for _, head := range current.heads {
+		if b.flow.live && b.flow.get(head.ref) == head.key && b.mayBeUnbound(head.key) {
+			inputs := []Input{{head.key, current.fork}}
+			for _, back := range current.continues {
+				if back.live {
+					inputs = append(inputs, Input{back.get(head.ref), back.gate})
+				}
+			}
+			key := b.join(current.fork, 0, inputs)
+			b.Bindings[key].Kind = Exhausted
+			b.set(head.ref, key)
+		}
+	}
 	b.block(otherwise)
-	b.merge(current.fork, Lenient, append(current.breaks, b.save())...)
+	b.merge(current.fork, 0, append(current.breaks, b.save())...)
 }
 
 // protect binds a body, and returns the flow in which an exception from it arrives.

@@ -20,50 +20,17 @@ func (b *binder) expr(e syntax.Expr) refID {
 		b.expr(e.Index)
 		return b.readPart(whole, e)
 	case *syntax.Call:
-		b.expr(e.Func)
-		b.exprs(e.Args)
-		for _, keyword := range e.Keywords {
-			b.expr(keyword.Value)
-		}
-	case *syntax.BinOp:
-		b.expr(e.Left)
-		b.expr(e.Right)
-	case *syntax.UnaryOp:
-		b.expr(e.Operand)
-	case *syntax.Compare:
-		b.expr(e.Left)
-		b.exprs(e.Comparators)
-	case *syntax.Tuple:
-		b.exprs(e.Elts)
-	case *syntax.List:
-		b.exprs(e.Elts)
-	case *syntax.Set:
-		b.exprs(e.Elts)
-	case *syntax.Dict:
-		for i, key := range e.Keys {
-			b.expr(key)
-			b.expr(e.Values[i])
-		}
-	case *syntax.FString:
-		b.exprs(e.Parts)
-	case *syntax.Interpolation:
-		b.expr(e.Value)
-		if e.Spec != nil {
-			b.expr(e.Spec)
-		}
-	case *syntax.Starred:
-		b.expr(e.Value)
-	case *syntax.Await:
-		b.expr(e.Value)
-	case *syntax.Slice:
-		b.expr(e.Lower)
-		b.expr(e.Upper)
-		b.expr(e.Step)
-	default:
+		syntax.EachOperand(e, b.operand)
+		b.passGlobals(e)
+	case *syntax.BoolOp, *syntax.IfExp, *syntax.NamedExpr, *syntax.Yield, *syntax.Lambda, *syntax.Comprehension:
 		b.flowingExpr(e)
+	default:
+		syntax.EachOperand(e, b.operand)
 	}
 	return noRef
 }
+
+func (b *binder) operand(e syntax.Expr) { b.expr(e) }
 
 // flowingExpr binds the expressions that branch or bind.
 func (b *binder) flowingExpr(e syntax.Expr) {

@@ -64,6 +64,7 @@ type binder struct {
 	tries   []*protection
 	lambdas []*syntax.Lambda
 	sites   []bindingSite
+	effects *Effects // of the def that is being bound, or nil
 }
 
 func newBinder(m *Module, own *scope.Scope) *binder {

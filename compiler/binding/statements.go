@@ -10,8 +10,10 @@ func (b *binder) function(def *syntax.FunctionDef) {
 	for i, param := range def.Params {
 		b.define(param.Name, Binding{Kind: Param, Node: param, Index: int32(i)})
 	}
+	b.enterGlobals(def)
 	b.block(def.Body)
 	if b.flow.live {
+		b.noteGlobals(def, b.effects)
 		b.Results = append(b.Results, b.add(Binding{Kind: End, Node: def}))
 	}
 }
@@ -42,6 +44,7 @@ func (b *binder) statement(statement syntax.Stmt) {
 		b.store(s.Target, b.add(Binding{Kind: Augment, Node: s}))
 	case *syntax.Return:
 		b.expr(s.Value)
+		b.noteGlobals(s, b.effects)
 		b.Results = append(b.Results, b.add(Binding{Kind: Statement, Node: s}))
 		b.flow.live = false
 	case *syntax.Raise:

@@ -334,6 +334,8 @@ func (c *Checker) reportFaults(signature *types.Callable, m *match) {
 	}
 }
 
+var storingMethods = setOf("append insert setdefault")
+
 func isContainer(t types.Type) bool {
 	return isKnown(t, "builtins.list") || isKnown(t, "builtins.dict")
 }
@@ -341,7 +343,8 @@ func isContainer(t types.Type) bool {
 // conclude returns the result of the signature that a call has settled on.
 func (c *Checker) conclude(m *match) types.Type {
 	signature, k := m.signature, m.call
-	ownCode := signature.Def == nil || signature.Def.Known == ""
+	// The library tests what it is given, except that a container keeps it.
+	ownCode := signature.Def == nil || signature.Def.Known == "" || isContainer(signature.Receiver) && storingMethods[signature.Def.Name]
 	for _, passed := range m.passed {
 		if passed.arg.typ == nil {
 			passed.arg.want = c.resolveKnown(passed.param.Type)
@@ -380,7 +383,7 @@ func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, pass
 		return c.applyConstraints(at, signature, passed)
 	}
 	inside := c.signatureOf(fn).inside
-	if !slices.Contains(inside, nil) && fn.def.Returns != nil {
+	if !slices.Contains(inside, nil) && fn.def.Returns != nil && c.effectsOf(fn) == nil {
 		return nil
 	}
 	args := make([]types.Type, len(inside))
@@ -404,6 +407,10 @@ func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, pass
 	}
 	if fn.main.module.Library && !fn.main.module.inTarget || fn.main.module.Foreign {
 		return nil
+	}
+	args, known := c.appendGlobals(args, at, fn)
+	if !known {
+		return types.Never
 	}
 	result := c.inferCall(at, fn, args)
 	if len(fn.overriders) > 0 && signature.Receiver != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/mro"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
 	"rules_ppy/compiler/types"
@@ -184,7 +185,7 @@ func (c *Checker) addBase(k *class, header *types.Header, e syntax.Expr) (listed
 		}
 	} else if form, ok := c.staticValue(head).(*types.Form); ok && form.Alias != nil && form.Alias.Lazy {
 		c.errorf(e, diag.InvalidDeclaration, "an alias made by a type statement cannot be a base class")
-	} else if applied || c.staticValue(e) != nil {
+	} else if c.staticValue(head) != nil || applied && c.config.TypesOnly {
 		t = c.typeExpr(e)
 	}
 	switch base := t.(type) {
@@ -279,27 +280,28 @@ func (c *Checker) inherit(header *types.Header) (consistent bool) {
 		header.MRO = lines[0]
 		return true
 	}
-	lines, consistent = append(lines, slices.Clone(header.Bases)), true
-	for {
-		if lines = slices.DeleteFunc(lines, func(line []*types.Instance) bool { return len(line) == 0 }); len(lines) == 0 {
-			return consistent
+	// Of two instances of one ancestor, the one that the earlier base derives from counts.
+	instances, orders := map[*types.Class]*types.Instance{}, map[*types.Class][]*types.Class{}
+	var bases, met []*types.Class
+	for _, line := range lines {
+		var order []*types.Class
+		for _, ancestor := range line {
+			if order = append(order, ancestor.Class); instances[ancestor.Class] == nil {
+				instances[ancestor.Class], met = ancestor, append(met, ancestor.Class)
+			}
 		}
-		next := slices.IndexFunc(lines, func(line []*types.Instance) bool {
-			return !slices.ContainsFunc(lines, func(other []*types.Instance) bool { return hasClass(other[1:], line[0].Class) })
-		})
-		if next < 0 {
-			next, consistent = max(0, slices.IndexFunc(lines, func(line []*types.Instance) bool { return !isObject(line[0]) })), false
-		}
-		chosen := lines[next][0]
-		header.MRO = append(header.MRO, chosen)
-		for i := range lines {
-			lines[i] = slices.DeleteFunc(lines[i], func(a *types.Instance) bool { return a.Class == chosen.Class })
-		}
+		bases, orders[order[0]] = append(bases, order[0]), order
 	}
-}
-
-func hasClass(instances []*types.Instance, class *types.Class) bool {
-	return slices.ContainsFunc(instances, func(a *types.Instance) bool { return a.Class == class })
+	order, consistent := mro.Linearise(nil, bases, func(base *types.Class) []*types.Class { return orders[base] })
+	if consistent {
+		met = order[1:]
+	} else if at := slices.Index(met, c.class(objectClass)); at >= 0 {
+		met = append(slices.Delete(met, at, at+1), c.class(objectClass))
+	}
+	for _, ancestor := range met {
+		header.MRO = append(header.MRO, instances[ancestor])
+	}
+	return consistent
 }
 
 // inheritedMember returns the member of an ancestor that a class's own would override, or nil.

@@ -127,6 +127,7 @@ func (c *Checker) addItem(found *types.Joiner, e syntax.Expr, want types.Type) {
 	} else {
 		t = c.expr(e, want)
 	}
+	c.checkWidth(e, t, want)
 	if !guides(want) {
 		t = types.Widen(t)
 	} else if literal, ok := t.(*types.Literal); ok && c.wouldFit(t, want) {

@@ -32,7 +32,8 @@ type frame struct {
 	variables []*variable // of the graph's own scope
 	foreign   map[*scope.Symbol]*variable
 	result    slot
-	traced    types.Type // the last guess of result that a trace has shown
+	entered   map[*syntax.Call]*frame // see noteEntered
+	traced    types.Type              // the last guess of result that a trace has shown
 
 	// With symbolic arguments: what its body needs of them, and the frames that it passes them to.
 	constraints []*types.Operation
@@ -166,7 +167,7 @@ func (c *Checker) checkFrame(f *frame) {
 	}
 	c.defined = c.defined[:firstInner]
 	// No later step is likely to ask for the answers of a function whose result is declared.
-	if f.function != nil && (!c.infers() || f.function.def.Returns != nil && f.function.owner == nil && f.functions == nil && !c.symbolic) {
+	if f.function != nil && (!c.infers() || f.function.def.Returns != nil && f.function.owner == nil && f.functions == nil && c.effectsOf(f.function) == nil && !c.symbolic) {
 		f.forget()
 		f.graph = nil
 		f.module.Release(f.function.def)
@@ -184,6 +185,12 @@ func (c *Checker) compute(key binding.Key, b *binding.Binding) types.Type {
 		return c.narrowByPattern(c.from(b.From), b.Node.(syntax.Pattern), b.Is(binding.Positive))
 	case binding.MatchPart:
 		return c.surface(c.patternPart(c.from(b.From), b.Node.(syntax.Pattern), int(b.Index)))
+	case binding.Inherit:
+		return c.inheritedGlobal(b)
+	case binding.AfterCall:
+		return c.globalAfterCall(b)
+	case binding.Exhausted:
+		return c.from(c.frame.graph.Inputs(b)[0].Key)
 	case binding.Value:
 		return c.valueStep(b)
 	case binding.Iterate:

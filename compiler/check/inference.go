@@ -21,13 +21,6 @@ type inference struct {
 	visited []*function // those checked in this round
 }
 
-// callSite is a call that made a function be checked for its argument types.
-type callSite struct {
-	module *Module
-	node   syntax.Node
-	callee string
-}
-
 type cellKey struct {
 	owner any // a node or a symbol
 	index int
@@ -110,7 +103,7 @@ func (c *Checker) cellOf(f *frame, owner any, index int, name string) *types.Cel
 		if f.cells == nil {
 			f.cells = map[cellKey]*types.Cell{}
 		}
-		cell = &types.Cell{Name: name, Frozen: !f.module.inTarget && f.args == nil}
+		cell = &types.Cell{Name: name, Owner: f, Frozen: !f.module.inTarget && f.args == nil}
 		f.cells[key] = cell
 		c.cells = append(c.cells, cell)
 	}
@@ -148,8 +141,8 @@ func (c *Checker) content(cell *types.Cell) types.Type {
 	if cell.Content == nil {
 		return types.Pending
 	}
-	if cell.Content == types.None {
-		return types.Loosen(types.Join(types.None, types.Pending))
+	if cell.Content == types.None || cell.Vague {
+		return types.Loosen(types.Join(cell.Content, types.Pending))
 	}
 	return cell.Content
 }
@@ -202,7 +195,13 @@ func (c *Checker) grow(cell *types.Cell, value types.Type) {
 	if cell.Frozen || cell.Growth > maxCellGrowth {
 		return
 	}
-	value = types.Filter(types.Widen(c.surface(c.resolveKnown(value))), func(member types.Type) bool {
+	value = types.Widen(c.surface(c.resolveKnown(value)))
+	// Where parameters have no types, what is known to be in a local container is only a part.
+	if f := c.frame; !cell.Vague && cell.Owner == any(f) && f.args == nil && f.function != nil && value != types.Never && isUnsettled(value) &&
+		slices.Contains(c.signatureOf(f.function).inside, nil) && f.function.def.Name.Text != "__init__" {
+		cell.Vague, c.stale = true, c.stale || cell.Read && cell.Content != nil
+	}
+	value = types.Filter(value, func(member types.Type) bool {
 		return !isUnsettled(member) && (cell.Content == nil || !c.covers(cell.Content, member))
 	})
 	if value == types.Never {

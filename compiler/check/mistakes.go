@@ -190,15 +190,27 @@ func (c *Checker) mismatch(at syntax.Node, got, want types.Type, code diag.Code,
 
 // checkConversion applies PPy's own rules to a value whose type fits.
 func (c *Checker) checkConversion(at syntax.Node, got, want types.Type) {
-	if got == types.Dynamic && !c.config.TypesOnly && !c.takesAnything(want) {
+	if !c.reporting || c.config.TypesOnly {
+		return
+	}
+	if c.letsDynamicIn(got, want) {
 		c.errorf(at, diag.DynamicEscape, "a `Dynamic` value is used as %s", want).
 			help("convert it with `ppy.check[%s](...)`", types.Format(want))
 	}
-	if target, ok := want.(*types.Instance); ok && target.Width != nil {
-		if value, ok := got.(*types.Literal); ok && value.Kind == types.IntLiteral && !target.Width.Holds(value) {
-			c.errorf(at, diag.OutOfWidth, "%s is outside the range of %s", types.FormatValue(value), want)
+	c.checkWidth(at, got, want)
+}
+
+// letsDynamicIn reports whether a value may be Dynamic, or be a tuple that holds one, where a type is wanted.
+func (c *Checker) letsDynamicIn(got, want types.Type) bool {
+	tuple, isTuple := got.(*types.Tuple)
+	if wanted, ok := want.(*types.Tuple); ok && isTuple && tuple.Variadic() < 0 {
+		for i, elem := range c.resized(wanted, len(tuple.Elems)) {
+			if c.letsDynamicIn(tuple.Elems[i], elem) {
+				return true
+			}
 		}
 	}
+	return types.HasMember(got, types.Dynamic) && !c.takesAnything(want)
 }
 
 func (c *Checker) takesAnything(t types.Type) bool {

@@ -162,6 +162,9 @@ func (c *Checker) name(name *syntax.Name) types.Type {
 	case t == unnarrowed:
 		return c.unnarrowedName(name, symbol)
 	case symbol.BoundRemotely && c.frame.graph.Bindings[key].Kind != binding.Narrow:
+		if c.infers() && c.module.IsFollowed(symbol) {
+			return c.followed(symbol, t, false)
+		}
 		return c.afterCalls(symbol, t)
 	case (c.module.Library || c.module.Foreign) && symbol.Scope.Kind == scope.Module:
 		if special := c.specialValue(c.module, symbol.Name); special != nil {

@@ -203,7 +203,7 @@ func (c *Checker) operateOnce(at syntax.Node, op syntax.Operator, left types.Typ
 	if types.IsGradual(left) {
 		return left
 	}
-	if _, isNumber := c.numberRank(left); isNumber && types.IsGradual(right.typ) {
+	if _, isNumber := c.numberRank(left); isNumber && types.IsGradual(right.typ) || right.typ == types.Dynamic && op != syntax.Mod {
 		if op >= syntax.Lt && right.typ != types.Dynamic {
 			return c.builtin(boolClass)
 		}

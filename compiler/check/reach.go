@@ -124,13 +124,17 @@ func (c *Checker) isUnbound(key binding.Key, seen map[binding.Key]bool) bool {
 	case !b.Is(binding.MayBeUnbound):
 		return false
 	case b.Kind == binding.Loop:
-		return !c.isEverBound(b) && c.isUnbound(c.frame.graph.Inputs(b)[0].Key, seen)
+		// An entry in seen says that the loop is being followed from its end, so its first turn counts.
+		return (seen[key] || !c.isEverBound(key)) && c.isUnbound(c.frame.graph.Inputs(b)[0].Key, seen)
 	}
 	if verdict, known := seen[key]; known {
 		return verdict
 	}
-	some, all := false, true
-	for _, input := range c.frame.graph.Inputs(b) {
+	some, all, inputs := false, true, c.frame.graph.Inputs(b)
+	if b.Kind == binding.Exhausted {
+		seen[inputs[0].Key], inputs = true, inputs[1:]
+	}
+	for _, input := range inputs {
 		if c.reach(input.Gate, b.Gate) == reachable {
 			missing := c.isUnbound(input.Key, seen)
 			some, all = some || missing, all && missing
@@ -141,6 +145,13 @@ func (c *Checker) isUnbound(key binding.Key, seen map[binding.Key]bool) bool {
 }
 
 // isEverBound reports whether the body of a loop binds the variable on some way back to its start.
-func (c *Checker) isEverBound(loop *binding.Binding) bool {
-	return slices.ContainsFunc(c.frame.graph.Inputs(loop)[1:], func(input binding.Input) bool { return input.Key != binding.Unbound })
+// To add to the value that it had at the start does not count.
+func (c *Checker) isEverBound(key binding.Key) bool {
+	loop := &c.frame.graph.Bindings[key]
+	return slices.ContainsFunc(c.frame.graph.Inputs(loop)[1:], func(input binding.Input) bool {
+		bindings := c.frame.graph.Bindings
+		last := &bindings[input.Key]
+		return input.Key != binding.Unbound && (last.Kind != binding.Assign || bindings[last.From].Kind != binding.Augment ||
+			c.module.KeyOf(last.Node.(syntax.Expr)) != key)
+	})
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -57,6 +56,7 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 	}
 	f := c.specialise(fn, args)
 	fn.called = true
+	c.noteEntered(at, f)
 	if c.symbolic && f != fn.main && f.calledFrom == nil {
 		f.calledFrom = c.frame
 	}
@@ -68,9 +68,11 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 			c.frames = append(c.frames, f)
 		}
 		if (c.reporting || c.tentative) && !c.declaring && f.checked != c.round && !f.queued {
-			f.caller = c.frame.caller
-			if f.caller == nil {
-				f.caller = &callSite{c.module, at, fn.def.Name.Text}
+			switch f.caller = c.frame.caller; {
+			case f.caller == nil:
+				f.caller = &callSite{module: c.module, node: at, callee: fn.def.Name.Text}
+			case at != nil:
+				f.caller = &callSite{node: at, inside: c.frame.function.def, outer: f.caller}
 			}
 			c.queue, f.queued = append(c.queue, f), true
 		}
@@ -87,65 +89,6 @@ func (c *Checker) drainQueue() {
 		c.queue, f.queued = c.queue[:len(c.queue)-1], false
 		c.checkFrame(f)
 	}
-}
-
-// blameCaller turns a mistake in a specialised body into one of the call that led there.
-func (c *Checker) blameCaller(found mistake) *mistake {
-	site := c.frame.caller
-	if site.node == nil || found.fallback == diag.PossibleNone || found.Code != diag.BadOperands && found.Code != diag.UnknownAttribute ||
-		c.dependsOnValue(c.gate) ||
-		slices.ContainsFunc(c.module.mistakes, func(m mistake) bool { return m.Span == found.Span }) {
-		return nil
-	}
-	f := c.frame
-	for f.args == nil && f.function.outer.function != nil {
-		f = f.function.outer
-	}
-	line, column := found.File.Position(found.Span.Start)
-	blamed := mistake{diag.New(site.module.File, site.node.Range(), diag.TypeMismatch,
-		"the body of `%s` does not accept these arguments", site.callee), diag.LeftToRunTime}
-	blamed.Notes = []string{fmt.Sprintf("%s:%d:%d: %s", found.File.Path, line, column, found.Message), "in " + f.describe()}
-	if !slices.ContainsFunc(site.module.mistakes, func(m mistake) bool { return m.Span == blamed.Span }) {
-		site.module.mistakes = append(site.module.mistakes, blamed)
-	}
-	return nil
-}
-
-// dependsOnValue reports whether a test of a parameter's value, which its type cannot decide,
-// stands before a gate. The call at hand may never get there.
-func (c *Checker) dependsOnValue(gate binding.Gate) bool {
-	graph := c.frame.graph
-	for ; gate > 0; gate = graph.Conditions[gate].Previous {
-		b := &graph.Bindings[graph.Conditions[gate].Key]
-		if b.Kind == binding.MatchOutcome {
-			if _, ofValue := b.Node.(*syntax.MatchValue); ofValue {
-				return true
-			}
-		}
-		name, ok := b.Subject.(*syntax.Name)
-		if b.Kind != binding.Narrow || !ok || len(c.symbolOf(name).Bindings) == 0 {
-			continue
-		}
-		_, isParam := c.symbolOf(name).Bindings[0].(*syntax.Param)
-		comparison, compares := b.Node.(*syntax.Compare)
-		if _, isNumber := c.numberRank(c.from(graph.Conditions[gate].Key)); isParam && isNumber && (b.Node == syntax.Node(name) || compares && !isIdentityTest(comparison)) {
-			return true
-		}
-	}
-	return false
-}
-
-// describe writes a function's name with the argument types that the frame is for.
-func (f *frame) describe() string {
-	var parts []string
-	for i, param := range f.function.def.Params {
-		if f.args != nil && f.args[i] != nil {
-			parts = append(parts, param.Name.Text+": "+types.Format(f.args[i]))
-		} else {
-			parts = append(parts, param.Name.Text)
-		}
-	}
-	return "`" + f.function.def.Name.Text + "(" + strings.Join(parts, ", ") + ")`"
 }
 
 // resultOf infers what a call of a frame's function gives.

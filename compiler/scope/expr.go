@@ -18,46 +18,15 @@ func (a *analyzer) expr(expr syntax.Expr) {
 	switch e := expr.(type) {
 	case *syntax.Name:
 		a.read(e)
-	case *syntax.Attribute:
-		a.expr(e.Value)
 	case *syntax.Call:
 		a.expr(e.Func)
 		a.arguments(e.Args, e.Keywords)
-	case *syntax.Subscript:
-		a.expr(e.Value)
-		a.expr(e.Index)
-	case *syntax.BinOp:
-		a.expr(e.Left)
-		a.expr(e.Right)
-	case *syntax.UnaryOp:
-		a.expr(e.Operand)
-	case *syntax.BoolOp:
-		a.exprs(e.Values)
-	case *syntax.Compare:
-		a.expr(e.Left)
-		a.exprs(e.Comparators)
-	case *syntax.IfExp:
-		a.exprs([]syntax.Expr{e.Body, e.Test, e.Else})
-	case *syntax.Slice:
-		a.exprs([]syntax.Expr{e.Lower, e.Upper, e.Step})
 	case *syntax.Tuple:
 		a.elements(e.Elts)
 	case *syntax.List:
 		a.elements(e.Elts)
 	case *syntax.Set:
 		a.elements(e.Elts)
-	case *syntax.Dict:
-		for i, key := range e.Keys {
-			a.expr(key)
-			a.expr(e.Values[i])
-		}
-	case *syntax.FString:
-		a.exprs(e.Parts)
-	case *syntax.Interpolation:
-		a.expr(e.Value)
-		if e.Spec != nil {
-			a.exprs(e.Spec.Parts)
-		}
 	case *syntax.Starred:
 		a.report(e, misplacedStar)
 		a.expr(e.Value)
@@ -71,6 +40,8 @@ func (a *analyzer) expr(expr syntax.Expr) {
 		a.yield(e)
 	case *syntax.Await:
 		a.await(e)
+	default:
+		syntax.EachOperand(e, a.expr)
 	}
 }
 

@@ -45,6 +45,7 @@ func Check(m Module) []diag.Diagnostic {
 				"remove the boundary, or allow boundaries in the project's settings", "`ppy.dynamic` is used, and the settings deny it")
 		}
 	}
+	var callee syntax.Expr // of the last call, which is visited next
 	syntax.Inspect(m.Tree, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ImportFrom:
@@ -53,6 +54,11 @@ func Check(m Module) []diag.Diagnostic {
 			}
 		case *syntax.Call:
 			j.call(node)
+			callee = node.Func
+		case *syntax.Name:
+			if known := j.known(node); node.Ctx == syntax.Load && callee != syntax.Expr(node) && (known == "builtins.eval" || known == "builtins.exec") {
+				j.dynamic(node, diag.DynamicCode, "write the code out", "`%s` runs code that cannot be checked", node.Text)
+			}
 		case *syntax.Attribute:
 			j.attribute(node)
 		case *syntax.FunctionDef:
@@ -203,11 +209,13 @@ func (j *judge) class(def *syntax.ClassDef) {
 	for _, base := range def.Bases {
 		switch base := base.(type) {
 		case *syntax.Name, *syntax.Attribute:
-			if object, ok := j.TypeOf(base).(*types.ClassObject); !ok || object.Exact {
+			if !isComputedClass(j.TypeOf(base)) {
 				continue
 			}
 		case *syntax.Subscript:
-			continue
+			if name, ok := base.Value.(*syntax.Name); !ok || !j.holdsValues(name) {
+				continue
+			}
 		case *syntax.Call:
 			if known := j.known(base.Func); known == "collections.namedtuple" || known == "typing.NamedTuple" ||
 				j.Vouches(base.Span, "base", j.TypeOf(base.Func)) {
@@ -231,6 +239,31 @@ func (j *judge) class(def *syntax.ClassDef) {
 			j.dynamic(hook.Name, diag.DynamicClass, "do the work in a function", "`%s` does work while classes are being made", hook.Name.Text)
 		}
 	}
+}
+
+// isComputedClass reports whether a value is one of several classes, or any subclass of one.
+func isComputedClass(t types.Type) bool {
+	return slices.ContainsFunc(types.Members(t), func(member types.Type) bool {
+		object, ok := member.(*types.ClassObject)
+		return ok && (!object.Exact || member != t)
+	})
+}
+
+// holdsValues reports whether a name is assigned a display, so that its subscript is no generic class.
+func (j *judge) holdsValues(name *syntax.Name) bool {
+	symbol := j.Scopes.SymbolOf(name)
+	return symbol != nil && slices.ContainsFunc(symbol.Bindings, func(node syntax.Node) bool {
+		var value syntax.Expr
+		switch s := node.(type) {
+		case *syntax.Assign:
+			value = s.Value
+		case *syntax.AnnAssign:
+			value = s.Value
+		}
+		_, isSequence := binding.Elements(value)
+		_, isDict := value.(*syntax.Dict)
+		return isSequence || isDict
+	})
 }
 
 func isDeclaration(statement syntax.Stmt) bool {

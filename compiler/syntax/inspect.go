@@ -58,61 +58,80 @@ func inspectName(name *Name, visit func(Node) bool) {
 
 func inspectExpr(expr Expr, visit func(Node) bool) {
 	switch e := expr.(type) {
-	case *FString:
-		inspectAll(visit, e.Parts...)
-	case *Interpolation:
-		Inspect(e.Value, visit)
-		if e.Spec != nil {
-			Inspect(e.Spec, visit)
-		}
-	case *BoolOp:
-		inspectAll(visit, e.Values...)
-	case *NamedExpr:
-		inspectAll[Expr](visit, e.Target, e.Value)
-	case *BinOp:
-		inspectAll(visit, e.Left, e.Right)
-	case *UnaryOp:
-		Inspect(e.Operand, visit)
-	case *Compare:
-		Inspect(e.Left, visit)
-		inspectAll(visit, e.Comparators...)
 	case *Lambda:
 		inspectAll(visit, e.Params...)
 		Inspect(e.Body, visit)
-	case *IfExp:
-		inspectAll(visit, e.Body, e.Test, e.Else)
-	case *Dict:
-		for i, key := range e.Keys {
-			inspectAll(visit, key, e.Values[i])
-		}
-	case *Set:
-		inspectAll(visit, e.Elts...)
-	case *List:
-		inspectAll(visit, e.Elts...)
-	case *Tuple:
-		inspectAll(visit, e.Elts...)
-	case *Comprehension:
-		inspectAll(visit, e.Elt, e.Value)
-		for _, clause := range e.Clauses {
-			inspectAll(visit, clause.Target, clause.Iter)
-			inspectAll(visit, clause.Ifs...)
-		}
-	case *Await:
-		Inspect(e.Value, visit)
-	case *Yield:
-		Inspect(e.Value, visit)
 	case *Call:
 		Inspect(e.Func, visit)
 		inspectAll(visit, e.Args...)
 		inspectAll(visit, e.Keywords...)
+	default:
+		EachOperand(e, func(operand Expr) { Inspect(operand, visit) })
+	}
+}
+
+// EachOperand calls visit with each expression directly inside expr, in the order of Inspect.
+// Parts that are left out, as in a slice, are given as nil. It skips the insides of a lambda.
+func EachOperand(expr Expr, visit func(Expr)) {
+	each := func(operands ...Expr) {
+		for _, operand := range operands {
+			visit(operand)
+		}
+	}
+	switch e := expr.(type) {
+	case *FString:
+		each(e.Parts...)
+	case *Interpolation:
+		if visit(e.Value); e.Spec != nil {
+			visit(e.Spec)
+		}
+	case *BoolOp:
+		each(e.Values...)
+	case *NamedExpr:
+		each(e.Target, e.Value)
+	case *BinOp:
+		each(e.Left, e.Right)
+	case *UnaryOp:
+		visit(e.Operand)
+	case *Compare:
+		visit(e.Left)
+		each(e.Comparators...)
+	case *IfExp:
+		each(e.Body, e.Test, e.Else)
+	case *Dict:
+		for i, key := range e.Keys {
+			each(key, e.Values[i])
+		}
+	case *Set:
+		each(e.Elts...)
+	case *List:
+		each(e.Elts...)
+	case *Tuple:
+		each(e.Elts...)
+	case *Comprehension:
+		each(e.Elt, e.Value)
+		for _, clause := range e.Clauses {
+			each(clause.Target, clause.Iter)
+			each(clause.Ifs...)
+		}
+	case *Await:
+		visit(e.Value)
+	case *Yield:
+		visit(e.Value)
+	case *Call:
+		visit(e.Func)
+		each(e.Args...)
+		for _, keyword := range e.Keywords {
+			visit(keyword.Value)
+		}
 	case *Attribute:
-		Inspect(e.Value, visit)
+		visit(e.Value)
 	case *Subscript:
-		inspectAll(visit, e.Value, e.Index)
+		each(e.Value, e.Index)
 	case *Starred:
-		Inspect(e.Value, visit)
+		visit(e.Value)
 	case *Slice:
-		inspectAll(visit, e.Lower, e.Upper, e.Step)
+		each(e.Lower, e.Upper, e.Step)
 	}
 }
 

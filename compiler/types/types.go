@@ -42,14 +42,13 @@ type Width struct {
 	Signed bool
 }
 
-// Holds reports whether an integer literal is in the range.
-func (w *Width) Holds(literal *Literal) bool {
-	value, _ := new(big.Int).SetString(FormatValue(literal), 10)
+// Holds reports whether an integer is in the range.
+func (w *Width) Holds(value *big.Int) bool {
 	if !w.Signed {
 		return value.Sign() >= 0 && value.BitLen() <= w.Bits
 	}
 	if value.Sign() < 0 {
-		value.Not(value)
+		value = new(big.Int).Not(value)
 	}
 	return value.BitLen() < w.Bits
 }
@@ -219,6 +218,8 @@ type Cell struct {
 	Seeded  bool // it began with content, which limits what else may be stored
 	Read    bool // its content was used in this round of inference
 	Frozen  bool // its target has been checked, so nothing is added any more
+	Vague   bool // it is also given values of which nothing is known
+	Owner   any  // the frame that made it
 	Growth  uint8
 	Name    string // what it is the type of, for traces
 }
