@@ -16,7 +16,9 @@ heavy_modules='torch|jax|flax|optax'
 # Flax comes without tensorstore, which serves only checkpoints and has no build for this Python.
 install_heavy_packages() {
   conda_create "$1" "${light_packages[@]}" "${heavy_packages[@]}"
-  "$conda" install --yes --quiet --prefix "$1" --override-channels --channel conda-forge --no-deps flax=0.12
+  local flax
+  flax=$("$conda" search --json --override-channels --channel conda-forge flax=0.12.6 | sed -n 's/.*"url": "\(.*\)".*/\1/p' | tail -n 1)
+  "$conda" install --yes --quiet --prefix "$1" "$flax" || die "$conda cannot install Flax"
 }
 
 # install_packages light|heavy: sets $python to an interpreter that has the libraries.

@@ -273,6 +273,10 @@ func (c *Checker) anyTypeExpr(e syntax.Expr) types.Type {
 			}
 			return all.Type()
 		}
+	case *syntax.Call:
+		if c.vouchedCallee("annotation", e) {
+			return orUnknown(c.denotedBy(c.expr(e, nil)))
+		}
 	case *syntax.BadExpr:
 		return types.Unknown
 	}

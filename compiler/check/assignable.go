@@ -363,6 +363,9 @@ func (c *Checker) fitsInstance(got types.Type, want *types.Instance) bool {
 				return true
 			}
 		}
+		if c.passesFor(instance, want.Class) {
+			return true
+		}
 		if instance.Class.Is(types.TypedDict) && !want.Class.Is(types.Protocol) {
 			return c.typedDictFitsMapping(instance, want)
 		}

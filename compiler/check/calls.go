@@ -296,7 +296,10 @@ func calleeName(signature *types.Callable) string {
 }
 
 func (c *Checker) reportFaults(signature *types.Callable, m *match) {
-	if m.succeeded() {
+	if !m.succeeded() {
+		c.convertsArguments(signature, m)
+	}
+	if m.succeeded() || m.fault == nil && c.forgives(signature, m) {
 		return
 	}
 	if !c.reporting {

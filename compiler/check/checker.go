@@ -54,7 +54,7 @@ type Checker struct {
 	intersected  map[[2]*types.Class]*types.Class
 	protocols    map[*types.Class][]string
 	enums        map[*types.Class][]types.Type
-	looseModules map[string]bool
+	foreign
 }
 
 // context is where the checker is, and what becomes of what it finds.

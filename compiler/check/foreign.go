@@ -12,13 +12,22 @@ import (
 // annotations alone. They were written against typeshed, and meet our own library instead: where
 // both have a name, ours counts, and typeshed's twin of the module supplies the rest.
 
+// foreign is what a checker has learned of foreign modules and from their plugins.
+type foreign struct {
+	usesPackages bool
+	looseModules map[string]bool
+	standIns     map[[2]*types.Class]bool
+}
+
 // IsStandardModule reports whether Python's standard library has a top-level module.
 func IsStandardModule(name string) bool { return standardModules[name] }
 
 // UsePackage adds the plugin that is shipped for a top-level package, if there is one.
 func (c *Checker) UsePackage(name string) {
+	c.usesPackages = true
 	if shipped := plugin.Shipped(name); shipped != nil && !slices.Contains(c.config.Plugins, shipped) {
 		c.config.Plugins = append(slices.Clip(c.config.Plugins), shipped)
+		c.looseModules, c.standIns = nil, nil
 	}
 }
 
@@ -26,7 +35,7 @@ func (c *Checker) UsePackage(name string) {
 // package is typed or a plugin vouches for it.
 func (c *Checker) Untyped(name string, inTypedPackage bool) *types.Module {
 	content := types.Dynamic
-	if vouched, _ := c.config.Plugins.Vouches("untyped", name); vouched || inTypedPackage {
+	if c.vouched("untyped", name) || inTypedPackage {
 		content = types.Unknown
 	}
 	return &types.Module{Name: name, Source: untypedNames{content}}
@@ -110,6 +119,12 @@ func (c *Checker) hasInCPython(t types.Type, name string) bool {
 		}
 		return false
 	})
+}
+
+// hasByPlugin reports whether a plugin knows a member that a foreign class does not declare.
+func (c *Checker) hasByPlugin(t types.Type, name string) bool {
+	instance, ok := t.(*types.Instance)
+	return ok && instance.Class.Foreign && c.vouched("member", instance.Class.FullName()+"."+name)
 }
 
 func topPackage(module string) string {

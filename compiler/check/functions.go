@@ -368,6 +368,11 @@ func (c *Checker) decorate(fn *function) types.Type {
 		switch {
 		case marks || strings.HasPrefix(name, "ppy.") || strings.HasPrefix(name, "_native."):
 			c.inspectDecorator(decorator)
+		case name == "" && c.vouchedCallee("marker", decorator):
+			c.inspectDecorator(decorator)
+			if _, isFunction := t.(*types.Callable); isFunction && c.vouchedCallee("property", decorator) {
+				t = &types.Property{Get: t}
+			}
 		case propertyDecorators[name]:
 			c.inspectDecorator(decorator)
 			t = &types.Property{Get: t}

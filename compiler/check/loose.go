@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"rules_ppy/compiler/syntax"
 	"rules_ppy/compiler/types"
 )
 
@@ -18,7 +19,7 @@ func (c *Checker) isLoose(module string) bool {
 		if c.looseModules == nil {
 			c.looseModules = map[string]bool{}
 		}
-		loose, _ = c.config.Plugins.Vouches("loose", module)
+		loose = c.vouched("loose", module)
 		c.looseModules[module] = loose
 	}
 	return loose
@@ -32,7 +33,7 @@ func (c *Checker) fromModule(module string, t types.Type) types.Type {
 	return t
 }
 
-// withoutChoices lets an optional value pass for the value, and forgets the members of wider unions.
+// withoutChoices lets an optional value pass for the value, and forgets wider unions and "any object".
 func withoutChoices(t types.Type) types.Type {
 	switch t := t.(type) {
 	case *types.Union:
@@ -50,6 +51,9 @@ func withoutChoices(t types.Type) types.Type {
 			return &types.Repeat{Elem: elem}
 		}
 	case *types.Instance:
+		if t.Class.Known == "collections.abc.Hashable" || isObject(t) {
+			return types.Unknown
+		}
 		if args := allWithoutChoices(t.Args); args != nil {
 			return t.Class.Of(args...)
 		}
@@ -68,4 +72,106 @@ func allWithoutChoices(all []types.Type) (changed []types.Type) {
 		}
 	}
 	return changed
+}
+
+// forgives reports whether a call of a loose module's function goes on although it does not match.
+// Such stubs allow less than the code does, so only a mistake that no library would take counts.
+func (c *Checker) forgives(signature *types.Callable, m *match) bool {
+	return signature.Def != nil && m.call.node != nil && c.isLoose(signature.Def.Module) &&
+		!slices.ContainsFunc(m.faults, func(f fault) bool { return c.isBlatant(f.got, f.want) })
+}
+
+// forgivesOverloads is forgives for the overloads to which a call's arguments bind.
+func (c *Checker) forgivesOverloads(candidates []*types.Callable, k *call) bool {
+	if len(candidates) == 0 || candidates[0].Def == nil || !c.isLoose(candidates[0].Def.Module) {
+		return false
+	}
+	defer c.leave(c.silence())
+	return slices.ContainsFunc(candidates, func(candidate *types.Callable) bool {
+		defer c.undo(c.mark())
+		m := c.matchSignature(candidate, k, nil)
+		return c.forgives(candidate, &m)
+	})
+}
+
+// isBlatant reports text where no text is taken, and a number where nothing else is.
+func (c *Checker) isBlatant(got, want types.Type) bool {
+	wanted := types.Members(types.Without(want, types.None))
+	if _, isNumber := c.numberRank(got); isNumber {
+		return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(t types.Type) bool { return !c.isText(t) })
+	}
+	return c.isText(got) && !slices.ContainsFunc(wanted, c.isText)
+}
+
+// fitsRoughly reports whether two instances of a loose class differ only in how much their type
+// arguments say, as an array of any floats and one of float64 do.
+func (c *Checker) fitsRoughly(got, want types.Type) bool {
+	if c.wouldFit(got, want) {
+		return true
+	}
+	if members := types.Members(got); len(members) > 1 {
+		return !slices.ContainsFunc(members, func(one types.Type) bool { return !c.fitsRoughly(one, want) })
+	}
+	if members := types.Members(want); len(members) > 1 {
+		return slices.ContainsFunc(members, func(one types.Type) bool { return c.fitsRoughly(got, one) })
+	}
+	var given, wanted []types.Type
+	isLoose := false
+	if tuple, ok := want.(*types.Tuple); ok && c.asTuple(got) != nil {
+		given, wanted = c.asTuple(got).Elems, tuple.Elems
+	} else if target, ok := want.(*types.Instance); ok && c.nominal(got) != nil && c.upcast(c.nominal(got), target.Class) != nil {
+		given, wanted = c.upcast(c.nominal(got), target.Class).Args, target.Args
+		isLoose = target.Class.Foreign && c.isLoose(target.Class.Module)
+	}
+	return len(wanted) > 0 && slices.EqualFunc(given, wanted, func(a, b types.Type) bool {
+		a = c.surface(a)
+		return c.fitsRoughly(a, b) || isLoose && c.fitsRoughly(b, a)
+	})
+}
+
+// holdsLoose reports whether a type is, or has among its parts, an instance of a loose class.
+func (c *Checker) holdsLoose(t types.Type) bool {
+	switch t := c.surface(t).(type) {
+	case *types.Instance:
+		return t.Class.Foreign && c.isLoose(t.Class.Module) || slices.ContainsFunc(t.Args, func(arg types.Type) bool { return !isCell(arg) && c.holdsLoose(arg) })
+	case *types.Tuple:
+		return slices.ContainsFunc(t.Elems, c.holdsLoose)
+	case *types.Union:
+		return slices.ContainsFunc(t.Members, c.holdsLoose)
+	}
+	return false
+}
+
+// passesFor reports whether a plugin lets an instance of a foreign class stand in for a class of the library.
+func (c *Checker) passesFor(got *types.Instance, want *types.Class) bool {
+	if !got.Class.Foreign || want.Known == "" {
+		return false
+	}
+	key := [2]*types.Class{got.Class, want}
+	passes, known := c.standIns[key]
+	if !known {
+		if c.standIns == nil {
+			c.standIns = map[[2]*types.Class]bool{}
+		}
+		passes, _ = c.config.Plugins.Accepts("value", want.Of(), got.Class.Of())
+		c.standIns[key] = passes
+	}
+	return passes
+}
+
+// equality returns the result of == or !=, which is no bool between arrays.
+func (c *Checker) equality(at syntax.Node, op syntax.Operator, left, right types.Type) types.Type {
+	method := "__eq__"
+	if op == syntax.NotEq {
+		method = "__ne__"
+	}
+	for _, operands := range [...][2]types.Type{{left, right}, {right, left}} {
+		one := types.Without(operands[0], types.None)
+		if instance := c.nominal(one); instance != nil && instance.Class.Foreign && c.isLoose(instance.Class.Module) {
+			return orUnknown(c.callSpecial(at, one, method, operands[1]))
+		} else if types.IsGradual(one) && one != types.Pending {
+			return types.Unknown
+		}
+	}
+	return c.builtin(boolClass)
 }

@@ -203,6 +203,9 @@ func (c *Checker) instanceAttribute(instance *types.Instance, self types.Type, n
 			return c.tryCall(nil, c.readMember(member, instance, self), c.strLiteral(name))
 		}
 	}
+	if record := c.modelRecord(instance); record != nil && record.Has(types.AnyAttributes) {
+		return types.Unknown
+	}
 	if name == "__dict__" && !c.config.TypesOnly || name == "__doc__" || name == "__module__" {
 		return types.Unknown
 	}

@@ -178,6 +178,9 @@ func (c *Checker) expect(at syntax.Node, got, want types.Type, code diag.Code, f
 
 // mismatch reports a value that is known not to fit.
 func (c *Checker) mismatch(at syntax.Node, got, want types.Type, code diag.Code, format string) *mistake {
+	if c.usesPackages && c.holdsLoose(got) && c.fitsRoughly(got, want) {
+		return nil
+	}
 	found := c.errorf(at, code, format, got, want)
 	if found == nil {
 		return nil

@@ -322,7 +322,9 @@ func (c *Checker) compare(e *syntax.Compare) types.Type {
 		case syntax.In, syntax.NotIn:
 			c.checkContains(e.Comparators[i], right, left)
 		case syntax.Eq, syntax.NotEq:
-			c.noteEquality(e, left, right)
+			if c.noteEquality(e, left, right); c.usesPackages && len(e.Ops) == 1 {
+				result = c.equality(e, op, left, right)
+			}
 		}
 		left = right
 	}

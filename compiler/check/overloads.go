@@ -34,7 +34,9 @@ func (c *Checker) callOverloads(callee *types.Overloaded, k *call) types.Type {
 	if result := c.expandedOverloads(candidates, k, 0, &budget); result != nil {
 		return result
 	}
-	c.reportOverloads(callee, candidates, k)
+	if !c.forgivesOverloads(candidates, k) {
+		c.reportOverloads(callee, candidates, k)
+	}
 	return types.Unknown
 }
 

@@ -93,7 +93,7 @@ func (c *Checker) memberConforms(got types.Type, want *types.Instance, name stri
 	default:
 		have = c.member(got, name)
 	}
-	if have == nil && want.Class.Foreign && c.hasInCPython(got, name) {
+	if have == nil && (want.Class.Foreign && c.hasInCPython(got, name) || c.hasByPlugin(got, name)) {
 		return true
 	}
 	if have == nil || !c.assignable(have, c.readMember(wanted, want, got)) {

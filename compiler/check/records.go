@@ -154,6 +154,9 @@ func (k *class) LoadRecord() *types.Record {
 		c.describeField(k, &field, declaration)
 		putField(record, field)
 	}
+	if c.isModel(k) {
+		c.completeModel(k, record)
+	}
 	return record
 }
 
@@ -388,6 +391,8 @@ func (c *Checker) dataclassMember(class *types.Class, name string) *types.Member
 		member := method(name, types.None, fieldParams(record, false)...)
 		if class.Is(types.UnknownBase) {
 			member.Fixed.(*types.Callable).Rest = types.Unknown
+		} else if record.Has(types.Model) {
+			modelInitializer(record, member.Fixed.(*types.Callable))
 		}
 		return member
 	case name == "__replace__":

@@ -119,6 +119,9 @@ func (c *Checker) storeOnInstance(instance *types.Instance, self types.Type, sto
 		}
 		return
 	}
+	if c.modelRecord(instance) != nil && c.expectsRefusal(store.target) {
+		return
+	}
 	if reason := c.whyReadOnly(member, class); reason != "" {
 		c.errorf(store.target, diag.ReadOnly, "`%s` cannot be assigned: %s", member.Name, reason)
 		return

@@ -7,6 +7,8 @@ package plugin
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
@@ -20,6 +22,8 @@ const maxSteps = 1_000_000
 
 // maxDepth is how deep a plugin can look into type arguments.
 const maxDepth = 6
+
+var hookNames = []string{"resolve", "refine", "vouch", "accepts", "option"}
 
 // Plugin is a loaded plugin. It never changes, so concurrent checks may share it.
 type Plugin struct {
@@ -42,12 +46,12 @@ func withStack(err error) error {
 
 // Load runs a plugin's file.
 func Load(path string, source []byte) (*Plugin, error) {
-	hooks, err := starlark.ExecFileOptions(&syntax.FileOptions{Set: true}, newThread(path), path, source, nil)
+	hooks, err := starlark.ExecFileOptions(&syntax.FileOptions{Set: true, Recursion: true}, newThread(path), path, source, nil)
 	if err != nil {
 		return nil, withStack(err)
 	}
-	if !hooks.Has("resolve") && !hooks.Has("refine") && !hooks.Has("vouch") {
-		return nil, fmt.Errorf("%s defines none of resolve, refine and vouch", path)
+	if !slices.ContainsFunc(hookNames, hooks.Has) {
+		return nil, fmt.Errorf("%s defines none of %s", path, strings.Join(hookNames, ", "))
 	}
 	return &Plugin{path, hooks}, nil
 }
@@ -67,13 +71,33 @@ func (s Set) Resolve(receiver types.Type, name string, args []types.Type) (strin
 
 // Refine returns, as an annotation, a better result for a call of "module.name"; or "".
 func (s Set) Refine(callee string, args []types.Type, result types.Type) (string, error) {
+	if !slices.ContainsFunc(s, func(p *Plugin) bool { return p.hooks.Has("refine") }) {
+		return "", nil
+	}
 	return s.askForType("refine", starlark.String(callee), describeAll(args, 0), describe(result, 0))
 }
 
-// Vouches reports whether a plugin vouches for "module.name" as a "decorator", "base" or "metaclass".
+// Vouches reports whether a plugin vouches for "module.name" in a role, such as "decorator".
 func (s Set) Vouches(role, name string) (bool, error) {
 	_, answer, err := s.ask("vouch", starlark.String(role), starlark.String(name))
 	return answer != nil, err
+}
+
+// Accepts reports whether a plugin lets a type stand in for another: as any "value", or for a model's "field".
+func (s Set) Accepts(role string, wanted, given types.Type) (bool, error) {
+	_, answer, err := s.ask("accepts", starlark.String(role), describe(wanted, 0), describe(given, 0))
+	return answer != nil, err
+}
+
+// Option returns the effect that an option has on a model, or "". Its value is a string, a bool or nil.
+func (s Set) Option(name string, value any) (string, error) {
+	var passed starlark.Value = starlark.None
+	if text, ok := value.(string); ok {
+		passed = starlark.String(text)
+	} else if flag, ok := value.(bool); ok {
+		passed = starlark.Bool(flag)
+	}
+	return s.askForType("option", starlark.String(name), passed)
 }
 
 func (s Set) askForType(hook string, args ...starlark.Value) (string, error) {
@@ -111,15 +135,21 @@ func describeAll(all []types.Type, depth int) starlark.Tuple {
 func describe(t types.Type, depth int) starlark.Value {
 	var class string
 	var args []types.Type
+	var bases starlark.Tuple
 	var value starlark.Value = starlark.None
 	t = types.Settle(t)
 	switch t := t.(type) {
 	case *types.Instance:
 		class, args = t.Class.FullName(), t.Args
+		for _, ancestor := range t.Class.Header().MRO {
+			bases = append(bases, starlark.String(ancestor.Class.FullName()))
+		}
 	case *types.Tuple:
 		class, args = "builtins.tuple", t.Elems
 	case *types.Module:
 		class, value = "types.ModuleType", starlark.String(t.Name)
+	case *types.Repeat:
+		return describe(t.Elem, depth)
 	case *types.Union:
 		args = t.Members
 	case *types.Literal:
@@ -130,6 +160,7 @@ func describe(t types.Type, depth int) starlark.Value {
 		}
 	}
 	return starlarkstruct.FromStringDict(starlark.String("type"), starlark.StringDict{
-		"text": starlark.String(types.Format(types.Widen(t))), "cls": starlark.String(class), "args": describeAll(args, depth+1), "value": value,
+		"text": starlark.String(types.Format(types.Widen(t))), "cls": starlark.String(class), "bases": bases,
+		"args": describeAll(args, depth+1), "value": value,
 	})
 }

@@ -279,7 +279,7 @@ type Module struct {
 }
 
 // RecordOptions is the set of arguments of dataclass that are true.
-type RecordOptions uint16
+type RecordOptions uint32
 
 // The options of a record.
 const (
@@ -294,6 +294,13 @@ const (
 	KeywordOnly
 	Closed        // a TypedDict with no keys but its fields
 	ReadOnlyExtra // a TypedDict whose Extra items cannot be assigned
+
+	Model // it validates and converts what it is given, with these options:
+	AnyKeywords
+	AnyAttributes
+	AnyValues
+	AllOptional
+	ByName // a field with an alias is also taken by its name
 )
 
 // Record is the fields of a declarative class, inherited ones included.

@@ -1,7 +1,7 @@
 """PyArrow."""
 
-def vouch(_role, name):
-    return name.partition(".")[0] == "pyarrow"
+def vouch(role, name):
+    return role in ("decorator", "base", "metaclass", "untyped", "loose") and name.partition(".")[0] == "pyarrow"
 
 def resolve(receiver, _name, _args):
     # Its compute functions are made when the module is imported.

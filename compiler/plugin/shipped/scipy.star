@@ -1,4 +1,4 @@
 """SciPy."""
 
-def vouch(_role, name):
-    return name.partition(".")[0] == "scipy"
+def vouch(role, name):
+    return role in ("decorator", "base", "metaclass", "untyped", "loose") and name.partition(".")[0] == "scipy"
