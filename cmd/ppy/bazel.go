@@ -30,9 +30,10 @@ func fixDepsCommand() *cobra.Command {
 
 func ifaceCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "iface FILE",
-		Short: "Print a .ppyi interface file as a stub",
-		Args:  cobra.ExactArgs(1),
+		Use:               "iface FILE",
+		Short:             "Print a .ppyi interface file as a stub",
+		ValidArgsFunction: completeFiles("ppyi"),
+		Args:              cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			content, err := os.ReadFile(args[0])
 			if err != nil {

@@ -54,7 +54,9 @@ func (f *buildFlags) withBuilder(work func(context.Context, *driver.Builder) err
 	f.build.Optimise = f.level > 0
 	builder, err := driver.NewBuilder(ctx, f.build)
 	if err == nil {
+		hide := showProgress(builder.Progress)
 		err = work(ctx, builder)
+		hide()
 	}
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
@@ -73,6 +75,7 @@ func buildCommand() *cobra.Command {
 	emitIR := flags.Bool("emit-ir", false, "print the program's IR")
 	flags.StringVar(&f.build.EmitC, "emit-c", "", "also write the program's C to a `folder`")
 	flags.StringVar(&f.build.Platform, "target", cc.HostPlatform, "the `platform`: "+strings.Join(cc.PlatformNames(), ", "))
+	_ = command.RegisterFlagCompletionFunc("target", completeWords(cc.PlatformNames()...))
 	command.MarkFlagsOneRequired("output", "emit-ir")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		program, err := f.load(args[0])

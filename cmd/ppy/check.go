@@ -40,6 +40,7 @@ func checkCommand() *cobra.Command {
 	addCheckFlags(command, &options)
 	flags := command.Flags()
 	flags.StringVar(&format, "format", "text", "how diagnostics are written: text, json or github")
+	_ = command.RegisterFlagCompletionFunc("format", completeWords("text", "json", "github"))
 	flags.BoolVar(&options.TypesOnly, "types-only", false, "apply the typing specification alone, without PPy's subset rules")
 	return command
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +16,9 @@ func explainCommand() *cobra.Command {
 		Use:   "explain CODE",
 		Short: "Say what a diagnostic's code means, with an example",
 		Args:  cobra.ExactArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return slices.Sorted(maps.Keys(docs.Errors())), cobra.ShellCompDirectiveDefault
+		},
 		RunE: func(command *cobra.Command, args []string) error {
 			text, known := docs.Errors()[strings.ToUpper(args[0])]
 			if !known {

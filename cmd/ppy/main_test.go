@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ppy": main}) }
 
+var rewrite = flag.Bool("update", false, "rewrite the files that the scripts compare with")
+
 // TestScripts runs each file under testdata as a session at the command line.
 func TestScripts(t *testing.T) {
 	cache, err := os.UserCacheDir()
@@ -19,10 +22,13 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+		Dir:           "testdata",
+		UpdateScripts: *rewrite,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PPY_CACHE", filepath.Join(cache, "rules_ppy"))
-			return nil
+			checkout, err := filepath.Abs("../..")
+			env.Setenv("CHECKOUT", checkout)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,6 +41,16 @@ type Builder struct {
 	slots   chan struct{} // one for each running C compiler
 
 	toolsKey, selfKey buildcache.Key
+
+	started, finished atomic.Int32 // jobs
+}
+
+// Progress says how far a build has come. It may be called while one runs.
+func (b *Builder) Progress() string {
+	if finished, started := b.finished.Load(), b.started.Load(); finished < started {
+		return fmt.Sprintf("compiling: %d of %d steps done", finished, started)
+	}
+	return "linking"
 }
 
 // NewBuilder finds the C compiler and opens the cache.
@@ -89,7 +100,10 @@ func (b *Builder) compileAll(ctx context.Context, program *Program) (inputs cc.L
 	}
 	// A failure lets the other jobs finish, as their results serve the next build.
 	var jobs errgroup.Group
-	start := func(job func() error) { jobs.Go(func() error { return Guard(job) }) }
+	start := func(job func() error) {
+		b.started.Add(1)
+		jobs.Go(func() error { defer b.finished.Add(1); return Guard(job) })
+	}
 	var mutex sync.Mutex
 	objects := map[string]string{} // by their place in the link, where the program comes first
 	compile := func(place string, unit cc.Unit) error {

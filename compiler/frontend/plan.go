@@ -9,6 +9,7 @@ import (
 	"rules_ppy/compiler/binding"
 	"rules_ppy/compiler/check"
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/graph"
 	"rules_ppy/compiler/source"
 	"rules_ppy/compiler/syntax"
 )
@@ -173,7 +174,7 @@ func (p *plan) check(s *session, modules []*planned) {
 		}
 		s.diagnostics = append(s.diagnostics, module.mistakes...)
 	}
-	for _, cycle := range cyclesOf(modules, func(module *planned) []*planned {
+	for _, cycle := range graph.Components(modules, func(module *planned) []*planned {
 		return slices.DeleteFunc(slices.Clone(module.needs), func(other *planned) bool { return added[other] == nil || p.options.TypesOnly })
 	}) {
 		target := make([]*check.Module, len(cycle))
@@ -191,36 +192,4 @@ func (p *plan) takeTree(module *planned) *parsed {
 		ready = parse(module.Source, false, p.env.platform)
 	}
 	return ready
-}
-
-// cyclesOf returns the strongly connected components that roots reach, dependencies first.
-func cyclesOf(roots []*planned, edges func(*planned) []*planned) [][]*planned {
-	var cycles [][]*planned
-	var stack []*planned
-	lowest := map[*planned]int{}
-	const finished = 1 << 30
-	var visit func(*planned) int
-	visit = func(module *planned) int {
-		if low, seen := lowest[module]; seen {
-			return low
-		}
-		position := len(stack)
-		stack, lowest[module] = append(stack, module), position
-		for _, imported := range edges(module) {
-			lowest[module] = min(visit(imported), lowest[module])
-		}
-		if lowest[module] == position {
-			cycle := slices.Clone(stack[position:])
-			for _, member := range cycle {
-				lowest[member] = finished
-			}
-			slices.Reverse(cycle)
-			cycles, stack = append(cycles, cycle), stack[:position]
-		}
-		return lowest[module]
-	}
-	for _, root := range roots {
-		visit(root)
-	}
-	return cycles
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_ppy/compiler/graph"
 	"rules_ppy/compiler/iface"
 	"rules_ppy/compiler/types"
 )
@@ -116,5 +117,5 @@ func (p *plan) inseparable() [][]*planned {
 			}
 		}
 	}
-	return cyclesOf(p.modules, func(module *planned) []*planned { return slices.Concat(module.needs, readers[module]) })
+	return graph.Components(p.modules, func(module *planned) []*planned { return slices.Concat(module.needs, readers[module]) })
 }

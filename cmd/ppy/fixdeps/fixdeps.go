@@ -14,6 +14,7 @@ import (
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
+	"rules_ppy/project"
 )
 
 // Run fixes the targets that patterns name, in the workspace around the current folder. It lists
@@ -31,14 +32,14 @@ func Run(ctx context.Context, patterns []string, dryRun bool, out, errors io.Wri
 		change, unplaced := graph.plan(t, imports)
 		if problems = append(problems, unplaced...); len(problems) > 0 {
 			// What seems unused may be what the faulty import is meant to reach.
-			change.remove = nil
+			change.Remove = nil
 		}
 		diagnostics = append(diagnostics, problems...)
 		before, err := os.ReadFile(t.buildFile)
 		if err != nil {
 			return err
 		}
-		after, edits, err := change.apply(t, before)
+		after, edits, err := change.Apply(t.Label, t.buildFile, before)
 		if err != nil {
 			unfinished = true
 			_, _ = fmt.Fprintf(errors, "%s: %v\n", t.Label, err)
@@ -61,10 +62,7 @@ func Run(ctx context.Context, patterns []string, dryRun bool, out, errors io.Wri
 	return driver.ErrProgram
 }
 
-// change is what a target's deps gain and lose, as labels.
-type change struct{ add, remove []string }
-
-func (g *graph) plan(t *target, imports []importedModule) (change, []diag.Diagnostic) {
+func (g *graph) plan(t *target, imports []importedModule) (project.DepsChange, []diag.Diagnostic) {
 	reachable := map[string]string{} // the label that gives the target each module
 	for _, label := range slices.Concat(t.deps, t.embed, []string{t.Label}) {
 		if dep := g.targets[label]; dep != nil {
@@ -76,8 +74,8 @@ func (g *graph) plan(t *target, imports []importedModule) (change, []diag.Diagno
 	used, added := map[string]bool{}, map[string]bool{}
 	var diagnostics []diag.Diagnostic
 	for _, imported := range imports {
-		module := imported.module
-		if submodule := module + "." + imported.member; reachable[submodule] != "" || g.providers[submodule] != nil {
+		module := imported.Module
+		if submodule := module + "." + imported.Member; reachable[submodule] != "" || g.providers[submodule] != nil {
 			module = submodule
 		}
 		// The packages above a module are worth keeping for their __init__ files. They are not
@@ -91,13 +89,13 @@ func (g *graph) plan(t *target, imports []importedModule) (change, []diag.Diagno
 		case len(providers) == 1:
 			added[providers[0]] = true
 		case len(providers) > 1:
-			diagnostics = append(diagnostics, diag.New(imported.file, imported.span, diag.UnknownModule,
+			diagnostics = append(diagnostics, diag.New(imported.file, imported.Span, diag.UnknownModule,
 				"`%s` is provided by %s: add one to the deps of %s", module, strings.Join(providers, " and "), t.Label))
-		case imported.member != "" || !g.packages[module]:
-			diagnostics = append(diagnostics, diag.New(imported.file, imported.span, diag.UnknownModule,
+		case imported.Member != "" || !g.packages[module]:
+			diagnostics = append(diagnostics, diag.New(imported.file, imported.Span, diag.UnknownModule,
 				"no ppy_library provides `%s`", module))
 		}
 	}
 	unused := slices.DeleteFunc(slices.Clone(t.deps), func(label string) bool { return used[label] || g.targets[label] == nil })
-	return change{add: slices.Sorted(maps.Keys(added)), remove: unused}, diagnostics
+	return project.DepsChange{Add: slices.Sorted(maps.Keys(added)), Remove: unused}, diagnostics
 }

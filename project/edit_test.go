@@ -1,4 +1,4 @@
-package fixdeps
+package project
 
 import (
 	"strings"
@@ -8,26 +8,26 @@ import (
 func TestEditTouchesOnlyItsRule(t *testing.T) {
 	const before, after = "other( name='é' )  # odd\n\n# About cart.\n", "  # trailing\nlast(x = [1,2])"
 	cases := map[string]struct {
-		change
+		DepsChange
 		rule, want string
 	}{
 		"first dependency": {
-			change{add: []string{"//shop:money"}},
+			DepsChange{Add: []string{"//shop:money"}},
 			`ppy_library(name = "cart")`,
 			"ppy_library(\n    name = \"cart\",\n    deps = [\":money\"],\n)",
 		},
 		"last dependency": {
-			change{remove: []string{"//tax:tax"}},
+			DepsChange{Remove: []string{"//tax:tax"}},
 			"ppy_library(\n    name = \"cart\",\n    srcs = [],\n    deps = [\"//tax\"],\n)",
 			"ppy_library(\n    name = \"cart\",\n    srcs = [],\n)",
 		},
 		"comments and keep": {
-			change{add: []string{"@dep//b:b"}, remove: []string{"//a:a", "//c:c"}},
+			DepsChange{Add: []string{"@dep//b:b"}, Remove: []string{"//a:a", "//c:c"}},
 			"ppy_library(\n    name = \"cart\",  # why\n    deps = [\n        \"//a\",  # keep\n        \"//c\",\n    ],\n)",
 			"ppy_library(\n    name = \"cart\",  # why\n    deps = [\n        \"//a\",  # keep\n        \"@dep//b\",\n    ],\n)",
 		},
 		"variable": {
-			change{add: []string{"//a:a"}, remove: []string{"//c:c"}},
+			DepsChange{Add: []string{"//a:a"}, Remove: []string{"//c:c"}},
 			"ppy_library(\n    name = \"cart\",\n    deps = COMMON,\n)",
 			"ppy_library(\n    name = \"cart\",\n    deps = COMMON + [\"//a\"],\n)",
 		},
@@ -35,7 +35,7 @@ func TestEditTouchesOnlyItsRule(t *testing.T) {
 	for name, c := range cases {
 		for _, lineEnd := range []string{"\n", "\r\n"} {
 			file := func(rule string) string { return strings.ReplaceAll(before+rule+after, "\n", lineEnd) }
-			got, _, err := c.apply(&target{Label: "//shop:cart"}, []byte(file(c.rule)))
+			got, _, err := c.Apply("//shop:cart", "BUILD", []byte(file(c.rule)))
 			if string(got) != file(c.want) || err != nil {
 				t.Errorf("%s: got %q, %v\nwant %q", name, got, err, file(c.want))
 			}
@@ -44,7 +44,7 @@ func TestEditTouchesOnlyItsRule(t *testing.T) {
 }
 
 func TestGeneratedRuleIsLeftToTheUser(t *testing.T) {
-	_, _, err := change{add: []string{"//a:a"}}.apply(&target{Label: "//shop:cart"}, []byte(`[ppy_library(name = n) for n in NAMES]`))
+	_, _, err := DepsChange{Add: []string{"//a:a"}}.Apply("//shop:cart", "BUILD", []byte(`[ppy_library(name = n) for n in NAMES]`))
 	if err == nil || !strings.Contains(err.Error(), "//a:a") {
 		t.Errorf("got %v", err)
 	}

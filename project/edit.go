@@ -1,4 +1,4 @@
-package fixdeps
+package project
 
 import (
 	"bytes"
@@ -11,21 +11,24 @@ import (
 	"github.com/bazelbuild/buildtools/labels"
 )
 
-// apply returns a BUILD file with the change made to a target's rule, and a line for each edit.
+// DepsChange is what a target's deps gain and lose, as labels.
+type DepsChange struct{ Add, Remove []string }
+
+// Apply returns a BUILD file with the change made to a target's rule, and a line for each edit.
 // The bytes outside that rule stay as they are.
-func (c change) apply(t *target, content []byte) ([]byte, []string, error) {
-	if len(c.add)+len(c.remove) == 0 {
+func (c DepsChange) Apply(label, buildFile string, content []byte) ([]byte, []string, error) {
+	if len(c.Add)+len(c.Remove) == 0 {
 		return content, nil, nil
 	}
-	file, err := build.ParseBuild(t.buildFile, content)
+	file, err := build.ParseBuild(buildFile, content)
 	if err != nil {
 		return nil, nil, err
 	}
-	own := labels.Parse(t.Label)
+	own := labels.Parse(label)
 	rule := topLevelRule(file, own.Target)
 	if rule == nil {
-		if len(c.add) > 0 {
-			err = fmt.Errorf("no call in %s has that name, so add to its deps yourself: %s", t.buildFile, strings.Join(c.add, ", "))
+		if len(c.Add) > 0 {
+			err = fmt.Errorf("no call in %s has that name, so add to its deps yourself: %s", buildFile, strings.Join(c.Add, ", "))
 		}
 		return content, nil, err
 	}
@@ -68,7 +71,7 @@ func isKept(expr build.Expr) bool {
 	})
 }
 
-func (c change) removeFrom(rule *build.Rule, pkg string) (edits []string) {
+func (c DepsChange) removeFrom(rule *build.Rule, pkg string) (edits []string) {
 	attribute := rule.AttrDefn("deps")
 	if attribute == nil || isKept(attribute) || isKept(attribute.RHS) {
 		return nil
@@ -76,14 +79,14 @@ func (c change) removeFrom(rule *build.Rule, pkg string) (edits []string) {
 	for _, list := range literalLists(attribute.RHS) {
 		list.List = slices.DeleteFunc(list.List, func(item build.Expr) bool {
 			text, ok := item.(*build.StringExpr)
-			if !ok || isKept(item) || !slices.ContainsFunc(c.remove, func(label string) bool { return labels.Equal(label, text.Value, pkg) }) {
+			if !ok || isKept(item) || !slices.ContainsFunc(c.Remove, func(label string) bool { return labels.Equal(label, text.Value, pkg) }) {
 				return false
 			}
 			edits = append(edits, "remove "+text.Value)
 			return true
 		})
 	}
-	if list, ok := attribute.RHS.(*build.ListExpr); ok && len(list.List)+len(c.add) == 0 && !hasComments(attribute) && !hasComments(&list.End) {
+	if list, ok := attribute.RHS.(*build.ListExpr); ok && len(list.List)+len(c.Add) == 0 && !hasComments(attribute) && !hasComments(&list.End) {
 		rule.DelAttr("deps")
 	}
 	return edits
@@ -93,8 +96,8 @@ func hasComments(expr build.Expr) bool {
 	return len(expr.Comment().Before)+len(expr.Comment().Suffix) > 0
 }
 
-func (c change) addTo(rule *build.Rule, pkg string) (edits []string) {
-	if len(c.add) == 0 {
+func (c DepsChange) addTo(rule *build.Rule, pkg string) (edits []string) {
+	if len(c.Add) == 0 {
 		return nil
 	}
 	switch deps := rule.Attr("deps"); {
@@ -104,7 +107,7 @@ func (c change) addTo(rule *build.Rule, pkg string) (edits []string) {
 		rule.SetAttr("deps", &build.BinaryExpr{X: deps, Op: "+", Y: &build.ListExpr{}})
 	}
 	list := literalLists(rule.Attr("deps"))[0]
-	for _, label := range c.add {
+	for _, label := range c.Add {
 		label = labels.Shorten(label, pkg)
 		list.List = append(list.List, &build.StringExpr{Value: label})
 		edits = append(edits, "add "+label)
