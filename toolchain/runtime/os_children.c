@@ -1,14 +1,48 @@
 // Starting other programs and waiting for them.
 #include "os_calls.h"
 
+#ifdef __linux__
+#include <sys/syscall.h>
+// The child only prepares descriptors and calls exec, so it can borrow our memory.
+#define fork vfork
+#endif
+
 static char **c_strings(ppy_value list) {
   char **strings = calloc(ppy_list_length(list) + 1, sizeof *strings);
   for (int64_t i = 0; strings && i < ppy_list_length(list); i++) strings[i] = (char *)ppy_c_string(ppy_list_item(list, i));
   return strings;
 }
 
+// Keeps the next program from inheriting any descriptor above the standard three.
+static void hide_descriptors(void) {
+#ifdef __linux__
+  enum { CLOSE_RANGE = 436, ON_EXEC = 4 };  // since Linux 5.11
+  if (syscall(CLOSE_RANGE, 3, ~0u, ON_EXEC) == 0) return;
+#endif
+#ifndef _WIN32
+  enum { MOST = 1 << 16 };
+  long limit = sysconf(_SC_OPEN_MAX);
+  for (int i = 3; i < limit && i < MOST; i++) fcntl(i, F_SETFD, FD_CLOEXEC);
+#endif
+}
+
+// Gives errno if none of the programs can be run.
+static int execute(char **programs, char **arguments, char **variables) {
+  int error = ENOENT;
+  for (; *programs; programs++) {
+    execve(*programs, arguments, variables);
+    if (error == ENOENT && errno != ENOTDIR) error = errno;
+  }
+  return error;
+}
+
+// The places in ppy_os_spawn's `settings`. The descriptors to pass on follow them.
+enum { NEW_SESSION, PROCESS_GROUP, UMASK, CLOSES_DESCRIPTORS, RESTORES_SIGNALS, PASSED };
+
 // Runs in the child. Gives errno if it returns, negated if the folder is to blame.
-static int become(char **programs, char **arguments, char **variables, ppy_value folder, ppy_value streams, int new_session) {
+__attribute__((noinline)) static int become(char **programs, char **arguments, char **variables, ppy_value folder, ppy_value streams,
+                                            ppy_value settings) {
+#define SETTING(place) ppy_small_value(ppy_list_item(settings, place))
   int sources[3];
   // Copies above the standard three keep one redirection from overwriting the next one's source.
   for (int i = 0; i < 3; i++) {
@@ -20,20 +54,34 @@ static int become(char **programs, char **arguments, char **variables, ppy_value
     if (sources[i] >= 0 && dup2(sources[i], i) < 0) return errno;
   }
   if (folder != PPY_NONE && chdir(ppy_c_string(folder)) < 0) return -errno;
-  if (new_session) setsid();
-  signal(SIGPIPE, SIG_DFL);
-  int error = ENOENT;
-  for (; *programs; programs++) {
-    execve(*programs, arguments, variables);
-    if (error == ENOENT && errno != ENOTDIR) error = errno;
+  if (SETTING(CLOSES_DESCRIPTORS)) hide_descriptors();
+  for (int64_t i = PASSED; i < ppy_list_length(settings); i++) {
+    if (fcntl(SETTING(i), F_SETFD, 0) < 0) return errno;
   }
-  return error;
+  if (SETTING(UMASK) >= 0) umask(SETTING(UMASK));
+#ifndef _WIN32
+  if (SETTING(NEW_SESSION) && setsid() < 0) return errno;
+  if (SETTING(PROCESS_GROUP) >= 0 && setpgid(0, SETTING(PROCESS_GROUP)) < 0) return errno;
+  if (SETTING(RESTORES_SIGNALS)) {
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+  }
+#endif
+  return execute(programs, arguments, variables);
+}
+
+// Replaces this process with the first of the programs that exists.
+void ppy_os_execute(ppy_value programs, ppy_value arguments, ppy_value variables, ppy_value name) {
+  char **lists[] = {c_strings(programs), c_strings(arguments), variables == PPY_NONE ? 0 : c_strings(variables)};
+  bool made = lists[0] && lists[1] && (variables == PPY_NONE || lists[2]);
+  ppy_raise_os_error(made ? execute(lists[0], lists[1], lists[2] ? lists[2] : environ) : ENOMEM, name, PPY_NONE);
+  for (int i = 0; i < 3; i++) free(lists[i]);
 }
 
 // Starts the first of the programs that exists, and gives its process id. The first three lists hold
 // bytes, and `variables` may be None; `streams` has three descriptors, of which -1 inherits.
 int64_t ppy_os_spawn(ppy_value programs, ppy_value arguments, ppy_value variables, ppy_value folder, ppy_value streams,
-                     int new_session, ppy_value program_name, ppy_value folder_name) {
+                     ppy_value settings, ppy_value program_name, ppy_value folder_name) {
   char **lists[] = {c_strings(programs), c_strings(arguments), variables == PPY_NONE ? 0 : c_strings(variables)};
   int report[2], error = 0;
   pid_t child = -1;
@@ -42,11 +90,12 @@ int64_t ppy_os_spawn(ppy_value programs, ppy_value arguments, ppy_value variable
   } else if (ppy_os_checked(pipe(report)) == 0) {
     fcntl(report[0], F_SETFD, FD_CLOEXEC);
     fcntl(report[1], F_SETFD, FD_CLOEXEC);
-    child = ppy_os_checked(fork());
+    child = fork();
     if (child == 0) {
-      error = become(lists[0], lists[1], lists[2] ? lists[2] : environ, folder, streams, new_session);
-      _exit(write(report[1], &error, sizeof error) < 0 ? 126 : 127);
+      int failure = become(lists[0], lists[1], lists[2] ? lists[2] : environ, folder, streams, settings);
+      _exit(write(report[1], &failure, sizeof failure) < 0 ? 126 : 127);
     }
+    ppy_os_checked(child);
     close(report[1]);
     while (read(report[0], &error, sizeof error) < 0 && errno == EINTR) continue;
     close(report[0]);

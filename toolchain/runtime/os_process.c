@@ -1,6 +1,10 @@
 // System calls about this process.
 #include "os_calls.h"
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 #ifdef _WIN32
 #define ppy_argv ppy_win_arguments()  // those of main are not UTF-8
 #else
@@ -20,6 +24,12 @@ ppy_value ppy_os_environment(void) { return bytes_list(environ); }
 // With None for the value, removes the variable.
 void ppy_os_set_variable(ppy_value name, ppy_value value) {
   ppy_os_checked(value == PPY_NONE ? unsetenv(ppy_c_string(name)) : setenv(ppy_c_string(name), ppy_c_string(value), 1));
+}
+
+// The value of a variable whose name is ASCII, or "".
+ppy_value ppy_os_setting(ppy_value name) {
+  const char *value = getenv((const char *)PPY_AS(ppy_str, name)->data);
+  return ppy_str_from_utf8(value ? value : "", value ? strlen(value) : 0);
 }
 
 // In such a locale, CPython lets undecodable bytes through its standard streams.
@@ -52,6 +62,15 @@ ppy_value ppy_os_system_names(void) {
 ppy_value ppy_os_error_text(int64_t number) {
   const char *text = strerror(number);
   return ppy_str_from_utf8(text, strlen(text));
+}
+
+// The processors that this process may run on.
+int64_t ppy_os_usable_processor_count(void) {
+#ifdef __linux__
+  cpu_set_t usable;
+  if (sched_getaffinity(0, sizeof usable, &usable) == 0) return CPU_COUNT(&usable);
+#endif
+  return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 void ppy_os_exit(int64_t status) { _exit(status); }
