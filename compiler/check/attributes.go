@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
 	"rules_ppy/compiler/types"
 )
@@ -47,7 +48,33 @@ func (c *Checker) attributeOf(at syntax.Node, receiver types.Type, name string) 
 	if t := c.askPlugins(at, receiver, name, nil); t != nil {
 		return t
 	}
+	if t := c.memberOfSubclasses(receiver, name); t != nil {
+		return t
+	}
 	return c.missingAttribute(at, receiver, name)
+}
+
+// memberOfSubclasses returns what the module's subclasses have under a name that a method without
+// annotations reads from self, or nil.
+func (c *Checker) memberOfSubclasses(receiver types.Type, name string) types.Type {
+	self, ok := receiver.(*types.TypeVar)
+	if fn := c.frame.function; !ok || !self.IsSelf || fn == nil || fn.owner == nil || !fn.info.Has(types.InferredResult) {
+		return nil
+	}
+	found := types.Joiner{Loose: true}
+	outer := c.context
+	for _, body := range c.module.Scopes.Module.Children {
+		if c.enter(c.module.top, body); body.Kind != scope.Class {
+			continue
+		}
+		if k := c.classAt(body); k.DerivesFrom(outer.frame.function.owner.Class) {
+			found.Add(c.member(k.Erased(types.Pending), name))
+		}
+	}
+	if c.leave(outer); found.Type() == types.Never {
+		return nil
+	}
+	return found.Type()
 }
 
 // missingAttribute reports an attribute that some member of a type lacks, and returns its type in the rest.

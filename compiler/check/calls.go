@@ -330,11 +330,20 @@ func (c *Checker) reportFaults(signature *types.Callable, m *match) {
 			}
 			return variable.Of
 		})
+		if c.frame.forCalls && !c.declaring && hasTypeArguments(signature.Receiver) {
+			c.failures++ // the container may have no annotation, and so take in more
+			continue
+		}
 		found := c.mismatch(fault.at, fault.got, want, diag.TypeMismatch, "%s is passed, but "+place+" takes %s")
 		if found != nil && found.fallback == "" && isContainer(signature.Receiver) {
 			found.fallsBackTo(diag.LeftToRunTime)
 		}
 	}
+}
+
+func hasTypeArguments(t types.Type) bool {
+	instance, ok := t.(*types.Instance)
+	return ok && len(instance.Args) > 0
 }
 
 var storingMethods = setOf("append insert setdefault")

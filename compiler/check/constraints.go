@@ -93,7 +93,7 @@ func (fn *function) Generalize() (result types.Type, constraints []*types.Operat
 	}
 	f := fn.general
 	if f == nil {
-		f = &frame{module: fn.main.module, function: fn, args: args, caller: &callSite{}}
+		f = &frame{module: fn.main.module, function: fn, args: args, forCalls: true}
 		fn.general = f
 		c.settleSymbolic(f)
 	}

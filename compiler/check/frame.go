@@ -16,8 +16,11 @@ type frame struct {
 	function *function // nil at the top level
 	graph    *binding.Graph
 
-	args   []types.Type // for the parameters without annotations; nil in a function's main frame
-	caller *callSite    // who is to blame for its mistakes, or nil
+	args []types.Type // for the parameters without annotations; nil in a function's main frame
+	// forCalls says that its mistakes are those of its callers, which round called has noted.
+	forCalls bool
+	callers  []callSite
+	called   int
 
 	functions map[*syntax.FunctionDef]*function
 	cells     map[cellKey]*types.Cell
@@ -160,8 +163,9 @@ func (c *Checker) checkFrame(f *frame) {
 		c.drainQueue()
 	}
 	for _, inner := range slices.Clone(c.defined[firstInner:]) {
-		if inner.main.caller = f.caller; inner.unchecked {
-			inner.main.caller = &callSite{} // it is run only for its facts
+		// A function under no_type_check is run only for its facts, and has nobody to blame.
+		if inner.main.forCalls = f.forCalls || inner.unchecked; f.forCalls && !inner.unchecked {
+			c.noteCaller(inner.main, callSite{f, inner.def})
 		}
 		c.checkFrame(inner.main)
 	}

@@ -295,7 +295,7 @@ func (c *Checker) functionStep(key binding.Key, b *binding.Binding) types.Type {
 	} else if c.reporting && !fn.unchecked {
 		c.checkFunction(fn)
 		c.defined = append(c.defined, fn)
-		if c.frame.caller == nil && c.infers() {
+		if !c.frame.forCalls && c.infers() {
 			c.visited = append(c.visited, fn)
 		}
 	}

@@ -19,6 +19,9 @@ type inference struct {
 	queue   []*frame    // specialised frames that wait to be checked
 	defined []*function // functions whose def has run, and that wait to be checked
 	visited []*function // those checked in this round
+
+	faults   []bodyFault // of this round
+	hopeless bool        // see mismatchf
 }
 
 type cellKey struct {
@@ -65,7 +68,7 @@ func (c *Checker) startRound(number int, modules []*Module) {
 		c.trace("round %d", number)
 	}
 	c.round++
-	c.stale, c.visited = false, nil
+	c.stale, c.visited, c.faults = false, nil, nil
 	for _, cell := range c.cells {
 		cell.Read = false
 	}
@@ -86,6 +89,7 @@ func (c *Checker) startRound(number int, modules []*Module) {
 }
 
 func (c *Checker) finishInference() {
+	c.blameCallers()
 	for _, cell := range c.cells {
 		cell.Frozen = c.infers()
 	}

@@ -43,8 +43,9 @@ func (c *Checker) errorf(at syntax.Node, code diag.Code, format string, args ...
 	switch {
 	case c.declaring:
 		list = &c.module.lasting
-	case c.frame.caller != nil:
-		return c.blameCaller(found)
+	case c.frame.forCalls:
+		c.noteFault(found)
+		return nil
 	}
 	*list = append(*list, found)
 	return &(*list)[len(*list)-1]
@@ -181,7 +182,7 @@ func (c *Checker) mismatch(at syntax.Node, got, want types.Type, code diag.Code,
 	if c.usesPackages && c.holdsLoose(got) && c.fitsRoughly(got, want) {
 		return nil
 	}
-	found := c.errorf(at, code, format, got, want)
+	found := c.mismatchf(c.reporting && c.frame.forCalls && c.isHopeless(got, want), at, code, format, got, want)
 	if found == nil {
 		return nil
 	}

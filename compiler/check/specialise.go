@@ -40,7 +40,7 @@ func (c *Checker) specialise(fn *function, args []types.Type) *frame {
 	if live >= c.effort.specialisations || len(fn.specialised) >= 4*c.effort.specialisations {
 		return fn.main
 	}
-	f := &frame{module: fn.main.module, function: fn, args: args, used: c.round}
+	f := &frame{module: fn.main.module, function: fn, args: args, used: c.round, forCalls: true}
 	fn.specialised = append(fn.specialised, f)
 	return f
 }
@@ -67,14 +67,10 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 		if !f.open && !f.module.inTarget {
 			c.frames = append(c.frames, f)
 		}
-		if (c.reporting || c.tentative) && !c.declaring && f.checked != c.round && !f.queued {
-			switch f.caller = c.frame.caller; {
-			case f.caller == nil:
-				f.caller = &callSite{module: c.module, node: at, callee: fn.def.Name.Text}
-			case at != nil:
-				f.caller = &callSite{node: at, inside: c.frame.function.def, outer: f.caller}
+		if (c.reporting || c.tentative) && !c.declaring {
+			if c.noteCaller(f, callSite{c.frame, at}); f.checked != c.round && !f.queued {
+				c.queue, f.queued = append(c.queue, f), true
 			}
-			c.queue, f.queued = append(c.queue, f), true
 		}
 	}
 	if fn.def.Returns != nil {

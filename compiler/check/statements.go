@@ -290,6 +290,10 @@ func (c *Checker) storeItem(target *syntax.Subscript, at syntax.Node, container,
 	if instance, ok := container.(*types.Instance); ok && len(instance.Args) > 0 && isContainer(instance) {
 		rank, _ := c.numberRank(index)
 		if len(instance.Args) == 2 && c.fits(index, instance.Args[0]) || len(instance.Args) == 1 && (rank == intRank || index == types.Pending) {
+			if c.frame.forCalls {
+				c.fits(value, instance.Args[len(instance.Args)-1]) // it may have no annotation, and so take in more
+				return
+			}
 			found := c.expect(at, value, instance.Args[len(instance.Args)-1], diag.TypeMismatch, "%s is stored where the items are %s")
 			if found != nil && found.fallback == "" {
 				found.fallsBackTo(diag.LeftToRunTime)

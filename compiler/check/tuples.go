@@ -252,7 +252,7 @@ func (c *Checker) split(at syntax.Node, value types.Type, count, star int) []typ
 	}
 	parts := c.splitTuple(tuple, count, star)
 	if parts == nil {
-		c.errorf(at, diag.TypeMismatch, "%s cannot be unpacked into %d targets", value, count)
+		c.mismatchf(true, at, diag.TypeMismatch, "%s cannot be unpacked into %d targets", value, count)
 	}
 	return parts
 }

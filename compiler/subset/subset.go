@@ -45,7 +45,7 @@ func Check(m Module) []diag.Diagnostic {
 				"remove the boundary, or allow boundaries in the project's settings", "`ppy.dynamic` is used, and the settings deny it")
 		}
 	}
-	var callee syntax.Expr // of the last call, which is visited next
+
 	syntax.Inspect(m.Tree, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ImportFrom:
@@ -54,11 +54,7 @@ func Check(m Module) []diag.Diagnostic {
 			}
 		case *syntax.Call:
 			j.call(node)
-			callee = node.Func
-		case *syntax.Name:
-			if known := j.known(node); node.Ctx == syntax.Load && callee != syntax.Expr(node) && (known == "builtins.eval" || known == "builtins.exec") {
-				j.dynamic(node, diag.DynamicCode, "write the code out", "`%s` runs code that cannot be checked", node.Text)
-			}
+
 		case *syntax.Attribute:
 			j.attribute(node)
 		case *syntax.FunctionDef:
@@ -108,6 +104,11 @@ func (j *judge) passesText(call *syntax.Call) bool {
 }
 
 func (j *judge) call(call *syntax.Call) {
+	for _, arg := range call.Args {
+		if name, ok := arg.(*syntax.Name); ok && (j.known(arg) == "builtins.eval" || j.known(arg) == "builtins.exec") {
+			j.dynamic(arg, diag.DynamicCode, "write the code out", "`%s` runs code that cannot be checked", name.Text)
+		}
+	}
 	known := j.known(call.Func)
 	name := known[strings.LastIndexByte(known, '.')+1:]
 	switch known {
