@@ -135,7 +135,7 @@ var classAliases = map[string][2]string{
 	"typing.FrozenSet": {"builtins", "frozenset"}, "typing.Tuple": {"builtins", "tuple"}, "typing.Type": {"builtins", "type"},
 	"typing.DefaultDict": {"collections", "defaultdict"}, "typing.Deque": {"collections", "deque"},
 	"typing.Counter": {"collections", "Counter"}, "typing.OrderedDict": {"collections", "OrderedDict"},
-	"typing.ChainMap": {"collections", "ChainMap"},
+	"typing.ChainMap": {"collections", "ChainMap"}, "typing.Match": {"re", "Match"}, "typing.Pattern": {"re", "Pattern"},
 }
 
 // specialValue returns what a name of a library module means if it is special, and otherwise nil.

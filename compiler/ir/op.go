@@ -165,6 +165,7 @@ const (
 	ClosedClass  // has no attributes but its fields
 	GenericClass // can be subscripted
 	BuiltinClass
+	OpenClass // may gain special methods, so the optimiser assumes nothing of it
 )
 
 // Above those flags stand how many fields the constructor sets before it calls a base's, and how many in all.

@@ -80,7 +80,7 @@ func (b *builder) accumulate(name *syntax.Name, op *ir.Op, old, operand *ir.Valu
 func (b *builder) assign(target syntax.Expr, v *ir.Value) {
 	switch target := target.(type) {
 	case *syntax.Name:
-		b.storeName(target, v)
+		b.storeName(target, b.settleAutos(target, v))
 	case *syntax.Attribute:
 		b.refuseRebinding(target)
 		b.op(ir.SetAttribute, b.expr(target.Value), b.Str(b.mangled(target.Attr.Text)), v)

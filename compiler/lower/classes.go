@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strings"
 
 	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
@@ -51,6 +52,7 @@ func (b *builder) classDef(s *syntax.ClassDef) {
 	b.within(own, func() {
 		b.class = body
 		body.add("__classcell__", class)
+		b.beginEnumBody(bases)
 		b.classStatements()
 		if b.annotateClass(); typeParams != nil {
 			b.setMember(ir.Member{Name: "__type_params__"}, typeParams)
@@ -105,6 +107,9 @@ func (b *builder) prepareClass(body *classBody, fields *fieldList) *ir.Value {
 	}
 	if b.inBuiltins() {
 		flags |= ir.ClosedClass | ir.BuiltinClass
+	}
+	if b.callsDataclass {
+		flags, body.Bases = flags|ir.OpenClass, []string{"?"}
 	}
 	if b.once {
 		if body.Symbol = b.newSymbol(qualifiedName); body.Native != "" {
@@ -170,9 +175,27 @@ func (b *builder) bases(body *classBody, record *facts.Record) *ir.Value {
 		if b.Library { // its type arguments are for the checker
 			written[i] = unsubscripted(base)
 		}
-		body.Bases = append(body.Bases, b.globalPath(unsubscripted(base)))
+		body.Bases = append(body.Bases, b.basePath(unsubscripted(base)))
 	}
 	return b.tupleDisplay(written)
+}
+
+// basePath sees through typing's aliases, which are no classes when the program runs.
+func (b *builder) basePath(base syntax.Expr) string {
+	if name, ok := strings.CutPrefix(b.qualifiedName(base), "typing."); ok {
+		switch name {
+		case "Dict", "FrozenSet", "List", "Set", "Tuple":
+			return ir.Qualify("builtins", strings.ToLower(name))
+		case "DefaultDict", "Deque":
+			return ir.Qualify("collections", strings.ToLower(name))
+		case "Counter", "OrderedDict":
+			return ir.Qualify("collections", name)
+		case "Collection", "Container", "Hashable", "Iterable", "Iterator", "Mapping", "MutableMapping", "MutableSequence",
+			"MutableSet", "Reversible", "Sequence", "Sized":
+			return ir.Qualify("collections.abc", name)
+		}
+	}
+	return b.globalPath(base)
 }
 
 // globalPath returns a dotted name that starts at a global or a builtin, or else "?".

@@ -14,6 +14,7 @@ type classBody struct {
 	syntax   *syntax.ClassDef
 	self     *scope.Symbol // holds the class
 	annotate *ir.Value     // its __annotate__, or nil
+	autos    *ir.Value     // what gives each auto() its value, or nil
 	// statement is the one of the body's own statements that is being lowered.
 	statement syntax.Stmt
 	// The entries of the namespace that no variable stands for.

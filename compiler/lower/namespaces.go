@@ -16,6 +16,8 @@ type reflection struct {
 	readsAddresses    bool
 	readsAnnotations  bool
 	quotesAnnotations bool
+	// callsDataclass says that dataclass is called on a class, which may be any of the module's.
+	callsDataclass bool
 }
 
 var annotationReaders = []string{"__annotations__", "__annotate__", "__type_params__", "get_type_hints", "get_annotations"}
@@ -34,6 +36,8 @@ func (l *lowerer) findReflection() {
 			}
 		case *syntax.Attribute:
 			l.readsAnnotations = l.readsAnnotations || slices.Contains(annotationReaders, node.Attr.Text)
+		case *syntax.Call:
+			l.callsDataclass = l.callsDataclass || len(node.Args) > 0 && l.decoratorName(node.Func) == "dataclasses.dataclass"
 		case *syntax.StrLit:
 			l.readsAnnotations = l.readsAnnotations || node.Value == "__annotations__"
 		case *syntax.Name:

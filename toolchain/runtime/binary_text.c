@@ -66,25 +66,58 @@ ppy_value ppy_base64_decode(ppy_value data, int strict) {
   return result;
 }
 
-// tables[k][b] is the remainder of the byte b with k zero bytes after it, so eight bytes are taken at a time.
-int64_t ppy_crc32(ppy_value data, int64_t start) {
-  static uint32_t tables[8][256];
-  if (!tables[7][255]) {
-    for (int byte = 0; byte < 256; byte++) {
-      uint32_t rest = byte;
-      for (int bit = 0; bit < 64; bit++) tables[bit / 8][byte] = rest = rest >> 1 ^ (-(rest & 1) & 0xedb88320);
-    }
+// Gives None unless all are hexadecimal digits, of which there is an even number.
+ppy_value ppy_hex_decode(ppy_value digits) {
+  int64_t length = ppy_bytes_length(digits) / 2;
+  ppy_value result = ppy_bytes_new(0, length);
+  if (!result) return PPY_NULL;
+  static uint8_t successors[256];  // each digit's value plus one
+  if (!successors['F'])
+    for (int i = 0; i < 16; i++) successors[(int)"0123456789abcdef"[i]] = successors[(int)"0123456789ABCDEF"[i]] = i + 1;
+  const uint8_t *in = ppy_bytes_data(digits);
+  uint8_t *out = ppy_bytes_data(result);
+  int faults = 0;
+  for (int64_t i = 0; i < length; i++) {
+    int byte = (successors[in[2 * i]] - 1) * 16 | (successors[in[2 * i + 1]] - 1);
+    out[i] = byte;
+    faults |= byte;
   }
+  return faults < 0 ? ppy_release(result), PPY_NONE : result;
+}
+
+// Words that lie this many apart have a remainder of their own, so that the processor can overlap their work.
+#define STRANDS 4
+// remainders[k][b] is that of the byte b with k zero bytes after it.
+static uint32_t remainders[8 * STRANDS][256];
+
+PPY_INLINE uint32_t word_remainder(uint64_t word, int zero_words) {
+  uint32_t crc = 0;
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; i++) crc ^= remainders[8 * zero_words + 7 - i][word >> 8 * i & 255];
+  return crc;
+}
+
+static void fill_remainders(void) {
+  for (int byte = 0; byte < 256; byte++) {
+    uint32_t rest = byte;
+    for (int bit = 0; bit < 8; bit++) remainders[0][byte] = rest = rest >> 1 ^ (-(rest & 1) & 0xedb88320);
+  }
+  for (int k = 1; k < 8 * STRANDS; k++)
+    for (int byte = 0; byte < 256; byte++) remainders[k][byte] = remainders[k - 1][byte] >> 8 ^ remainders[0][remainders[k - 1][byte] & 255];
+}
+
+int64_t ppy_crc32(ppy_value data, int64_t start) {
+  if (!remainders[0][255]) fill_remainders();
   const uint8_t *in = ppy_bytes_data(data);
   int64_t length = ppy_bytes_length(data);
-  uint32_t crc = ~(uint32_t)start;
-  for (; length >= 8; length -= 8, in += 8) {
-    uint64_t word = ppy_load_word(in) ^ crc;
-    crc = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; i++) crc ^= tables[7 - i][word >> 8 * i & 255];
+  uint32_t strands[STRANDS] = {~(uint32_t)start}, crc = 0;
+  for (; length >= 16 * STRANDS; length -= 8 * STRANDS, in += 8 * STRANDS) {
+#pragma GCC unroll 4
+    for (int i = 0; i < STRANDS; i++) strands[i] = word_remainder(ppy_load_word(in + 8 * i) ^ strands[i], STRANDS - 1);
   }
-  for (; length > 0; length--) crc = crc >> 8 ^ tables[0][(crc ^ *in++) & 255];
+  if (length < 8 * STRANDS) crc = strands[0], strands[0] = 0;
+  for (int i = 0; length >= 8; length -= 8, in += 8, i++) crc = word_remainder(ppy_load_word(in) ^ crc ^ (i < STRANDS ? strands[i] : 0), 0);
+  for (; length > 0; length--) crc = crc >> 8 ^ remainders[0][(crc ^ *in++) & 255];
   return ~crc;
 }
 

@@ -50,6 +50,7 @@ enum {
   PPY_CLOSED_CLASS = 2,   // has no attributes but its fields
   PPY_GENERIC_CLASS = 4,  // can be subscripted
   PPY_BUILTIN_CLASS = 8,
+  PPY_OPEN_CLASS = 16,  // may gain special methods
 };
 
 typedef struct ppy_class {

@@ -129,6 +129,7 @@ static bool can_change(const ppy_class *cls, ppy_value name, ppy_value v) {
   ppy_value old = inherited(cls, name, &owner);
   int slot = slot_named(name);
   bool is_ordering = slot >= PPY_SLOT_lt && slot <= PPY_SLOT_ge && slot != PPY_SLOT_eq && slot != PPY_SLOT_ne;
+  if (cls->flags & PPY_OPEN_CLASS && slot >= 0 && (owner != cls || old == PPY_NONE)) return true;
   if (is_ordering) return owner->id == PPY_CLASS_object;
   if (slot >= 0 || is_code(owner, old)) return false;
   return !v || kind_of(v) != PPY_DATA_DESCRIPTOR || !ppy_find_member(cls, name)->field;

@@ -160,6 +160,16 @@ static bool has_only_slots(const ppy_class *cls) {
   return slots != PPY_MISSING && (cls->flags & PPY_LIBRARY_CLASS || !is_sequence || !ppy_contains(slots, PPY_STR("__dict__")));
 }
 
+// The fields of a class that no statement makes. Borrowed.
+static ppy_value slot_names(ppy_value namespace) {
+  ppy_value slots = ppy_dict_find(namespace, PPY_STR("__slots__"));
+  if (!slots || !ppy_is_exactly(slots, PPY_CLASS_tuple)) return PPY_EMPTY_TUPLE;
+  for (int64_t i = 0; i < ppy_tuple_length(slots); i++) {
+    if (!ppy_is_exactly(PPY_ITEMS(slots)[i], PPY_CLASS_str)) return PPY_EMPTY_TUPLE;
+  }
+  return slots;
+}
+
 static void settle_flags(ppy_class *cls) {
   bool closed = has_only_slots(cls) || (cls->flags & PPY_CLOSED_CLASS && cls->layout_id != PPY_CLASS_BaseException);
   for (int64_t i = 0; i < ppy_tuple_length(cls->bases); i++) {
@@ -190,7 +200,7 @@ ppy_value ppy_class_new(ppy_value metaclass, ppy_value name, ppy_value bases, pp
   if (!metaclass_id) return PPY_NULL;
   ppy_value self = ppy_dict_find(namespace, PPY_STR("__classcell__"));
   if (!self) return PPY_NULL;
-  if (!ppy_is_class(self) || !PPY_CLASS(self)->prepared) self = ppy_prepare_class(NULL, 0, name, PPY_EMPTY_TUPLE, 0);
+  if (!ppy_is_class(self) || !PPY_CLASS(self)->prepared) self = ppy_prepare_class(NULL, 0, name, slot_names(namespace), 0);
   ppy_class *cls = PPY_CLASS(self);
   bool derives_from_object = ppy_tuple_length(bases) == 0 && cls->id != PPY_CLASS_object;
   ppy_replace(&cls->bases, derives_from_object ? ppy_tuple_from(1, (ppy_value[]){PPY_NATIVE_CLASS(object)}) : ppy_retain(bases));

@@ -84,9 +84,12 @@ static void compress_md5(digest *state, const uint8_t *block) {
   memcpy(words, block, sizeof words);
 #pragma GCC unroll 80
   for (int i = 0; i < 64; i++) {
-    uint32_t mixed = i < 16 ? d ^ (b & (c ^ d)) : i < 32 ? (b & d) + (c & ~d) : i < 48 ? b ^ c ^ d : c ^ (b | ~d);
+    uint32_t mixed = i < 16 ? d ^ (b & (c ^ d)) : i < 32 ? b & d : i < 48 ? b ^ (c ^ d) : c ^ (b | ~d);
     int word = (i < 16 ? i : i < 32 ? 5 * i + 1 : i < 48 ? 3 * i + 5 : 7 * i) % 16;
-    uint32_t fresh = b + left32(a + sines[i] + words[word] + mixed, turns[i / 16][i % 4]);
+    // What does not wait for b is added first. The compiler would reorder the sum.
+    uint32_t early = a + sines[i] + words[word] + (i / 16 == 1 ? c & ~d : 0);
+    __asm__("" : "+r"(early));
+    uint32_t fresh = b + left32(early + mixed, turns[i / 16][i % 4]);
     a = d, d = c, c = b, b = fresh;
   }
   h[0] += a, h[1] += b, h[2] += c, h[3] += d;
@@ -135,6 +138,50 @@ static void compress_sha1(digest *state, const uint8_t *block) {
 
 DEFINE_SHA2(compress_sha256, 32, narrow, 64, {7, 18, 3}, {17, 19, 10}, {2, 13, 22}, {6, 11, 25})
 DEFINE_SHA2(compress_sha512, 64, wide, 80, {1, 8, 7}, {19, 61, 6}, {28, 34, 39}, {14, 18, 41})
+
+#if defined(__x86_64__) && defined(__clang__)
+typedef int quad __attribute__((vector_size(16)));
+typedef uint32_t unsigned_quad __attribute__((vector_size(16)));
+#define lane_sums(a, b) ((quad)((unsigned_quad)(a) + (unsigned_quad)(b)))
+
+static bool has_sha_instructions(void) {
+  static int known;  // one more than the answer; asking is slow in a virtual machine
+  if (!known) {
+    uint32_t highest = 0, leaf = 7, features, subleaf = 0, unused;
+    __asm__("cpuid" : "+a"(highest), "=b"(features), "+c"(subleaf), "=d"(unused));
+    subleaf = 0;
+    __asm__("cpuid" : "+a"(leaf), "=b"(features), "+c"(subleaf), "=d"(unused));
+    known = 1 + (highest >= 7 && features >> 29 & 1);
+  }
+  return known == 2;
+}
+
+// The instructions keep the state as (f, e, b, a) and (h, g, d, c), and take two rounds at a time.
+__attribute__((target("sha,sse4.1"))) static void compress_sha256_directly(digest *state, const uint8_t *block) {
+  uint32_t *h = state->narrow, words[16];
+  memcpy(words, block, sizeof words);
+  for (int i = 0; i < 16; i++) words[i] = __builtin_bswap32(words[i]);
+  quad w[4], front = {h[5], h[4], h[1], h[0]}, back = {h[7], h[6], h[3], h[2]};
+  memcpy(w, words, sizeof w);
+#pragma GCC unroll 16
+  for (int i = 0; i < 16; i++) {
+    quad last = w[(i + 3) % 4], *next = &w[i % 4];
+    if (i >= 4) {
+      quad middle = __builtin_shufflevector(w[(i + 2) % 4], last, 1, 2, 3, 4);
+      *next = __builtin_ia32_sha256msg2(lane_sums(__builtin_ia32_sha256msg1(*next, w[(i + 1) % 4]), middle), last);
+    }
+    const uint64_t *k = cube_roots + 4 * i;
+    quad sums = lane_sums(*next, ((quad){k[0] >> 32, k[1] >> 32, k[2] >> 32, k[3] >> 32}));
+    back = __builtin_ia32_sha256rnds2(back, front, sums);
+    front = __builtin_ia32_sha256rnds2(front, back, __builtin_shufflevector(sums, sums, 2, 3, 0, 1));
+  }
+  h[0] += front[3], h[1] += front[2], h[2] += back[3], h[3] += back[2];
+  h[4] += front[1], h[5] += front[0], h[6] += back[1], h[7] += back[0];
+}
+#else
+#define has_sha_instructions() false
+#define compress_sha256_directly compress_sha256
+#endif
 
 static void permute_keccak(uint64_t lanes[25]) {
   for (int round = 0; round < 24; round++) {
@@ -186,7 +233,7 @@ static void compress(digest *state, const uint8_t *block, int size, bool last) {
   switch (state->family) {
     case MD5: return compress_md5(state, block);
     case SHA1: return compress_sha1(state, block);
-    case SHA256: return compress_sha256(state, block);
+    case SHA256: return has_sha_instructions() ? compress_sha256_directly(state, block) : compress_sha256(state, block);
     case SHA512: return compress_sha512(state, block);
     case BLAKE2S: return compress_blake2s(state, block, last);
     case BLAKE2B: return compress_blake2b(state, block, last);

@@ -104,9 +104,36 @@ static void add_item(expansion *sum, ppy_value owned) {
   if (!ppy_failed()) add_term(sum, term);
 }
 
+// Floats of ordinary size are added as integers, each in the bin for its exponent's high bits.
+#define LOWEST_BINNED_EXPONENT 896
+#define BINS 8
+
+// Adds the ordinary floats and zeros at the start of a list, and counts them.
+static int64_t add_ordinary(expansion *sum, ppy_value list) {
+  __int128 bins[BINS] = {0};
+  int64_t taken = 0;
+  for (; taken < ppy_list_length(list) && ppy_is_inline_float(ppy_list_item(list, taken)); taken++) {
+    union { double d; int64_t bits; } term = {ppy_inline_float_value(ppy_list_item(list, taken))};
+    uint64_t place = (term.bits >> 52 & 2047) - LOWEST_BINNED_EXPONENT;
+    if (term.d == 0) continue;
+    if (place >= 32 * BINS) break;
+    int64_t size = (term.bits & (((int64_t)1 << 52) - 1)) | (int64_t)1 << 52;
+    bins[place / 32] += (__int128)(term.bits < 0 ? -size : size) * ((int64_t)1 << place % 32);
+  }
+  for (int bin = 0; bin < BINS; bin++) {
+    for (int shift = 0; bins[bin]; shift += 48) {
+      int64_t piece = (int64_t)((uint64_t)bins[bin] << 16) >> 16;
+      add_term(sum, ldexp(piece, LOWEST_BINNED_EXPONENT - 1075 + 32 * bin + shift));
+      bins[bin] = (bins[bin] - piece) >> 48;
+    }
+  }
+  return taken;
+}
+
 static void add_items(expansion *sum, ppy_value iterable) {
   if (ppy_is_exactly(iterable, PPY_CLASS_list)) {
-    for (int64_t i = 0; i < ppy_list_length(iterable) && !ppy_failed(); i++) add_item(sum, ppy_retain(ppy_list_item(iterable, i)));
+    int64_t i = ppy_list_length(iterable) > 16 ? add_ordinary(sum, iterable) : 0;
+    for (; i < ppy_list_length(iterable) && !ppy_failed(); i++) add_item(sum, ppy_retain(ppy_list_item(iterable, i)));
     return;
   }
   ppy_value iterator = ppy_iter(iterable);

@@ -25,3 +25,5 @@ ppy_value ppy_loaded_module(ppy_value name) {
   }
   return PPY_NONE;
 }
+
+void ppy_forbid_instances(ppy_value cls) { PPY_AS(ppy_class, cls)->abstract = true; }

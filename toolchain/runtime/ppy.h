@@ -13,6 +13,7 @@
 #include "protocol.h"
 
 #include "bytes.h"
+#include "deque.h"
 #include "dict.h"
 #include "floats.h"
 #include "ints.h"

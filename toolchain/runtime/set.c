@@ -85,9 +85,13 @@ static bool rebuild(ppy_set *self, int64_t limit) {
   self->table = memset(table, 0, size * sizeof(ppy_set_entry));
   self->size = size;
   self->used = self->length;
+  // Closing the gaps first spares a branch that cannot be predicted.
+  int64_t count = 0;
   for (int64_t i = 0; i < old.size; i++) {
-    if (old.table[i].key) place(self, old.table[i]);
+    old.table[count] = old.table[i];
+    count += old.table[i].key != PPY_NULL;
   }
+  for (int64_t i = 0; i < count; i++) place(self, old.table[i]);
   if (old.size) ppy_free(old.table, old.size * sizeof(ppy_set_entry));
   return true;
 }
@@ -104,7 +108,7 @@ static bool reserve(ppy_set *self, int64_t extra) {
 }
 
 // Like the other actions on one key, this gives -1 after raising.
-static int add(ppy_set *self, ppy_value key, int64_t hash) {
+PPY_INLINE int add_in_line(ppy_set *self, ppy_value key, int64_t hash) {
   int64_t vacancy = hash & (SMALLEST_SIZE - 1), slot = locate(self, key, hash, &vacancy);
   if (slot != ABSENT) return slot == FAILED ? -1 : 0;
   if (!self->size) {
@@ -119,6 +123,8 @@ static int add(ppy_set *self, ppy_value key, int64_t hash) {
   self->used += fresh;
   return fresh && is_crowded(self, 0) && !rebuild_roomily(self) ? -1 : 0;
 }
+
+static int add(ppy_set *self, ppy_value key, int64_t hash) { return add_in_line(self, key, hash); }
 
 static ppy_value take(ppy_set *self, int64_t slot) {
   ppy_value key = self->table[slot].key;
@@ -183,7 +189,7 @@ ppy_value ppy_set_require_hashable(ppy_value key) {
   return ppy_has_layout(key, PPY_CLASS_set) && ppy_key_hash(key, "set element") == -1 ? PPY_NULL : ppy_retain(key);
 }
 
-int ppy_set_contains(ppy_value set, ppy_value key) {
+int ppy_set_search(ppy_value set, ppy_value key) {
   int64_t vacancy, hash = hash_to_find(key);
   int64_t slot = hash == -1 ? FAILED : locate(SET(set), key, hash, &vacancy);
   return slot == FAILED ? -1 : slot >= 0;
@@ -191,7 +197,7 @@ int ppy_set_contains(ppy_value set, ppy_value key) {
 
 void ppy_set_add(ppy_value set, ppy_value key) {
   int64_t hash = ppy_key_hash(key, "set element");
-  if (hash != -1) add(SET(set), key, hash);
+  if (hash != -1) add_in_line(SET(set), key, hash);
 }
 
 int ppy_set_discard(ppy_value set, ppy_value key) {
@@ -261,10 +267,10 @@ void ppy_set_select(ppy_value result, ppy_value source, ppy_value filter, int wa
   for (int64_t i = 0; (i = ppy_set_seek(source, i)) >= 0; i++) {
     ppy_set_entry entry = SET(source)->table[i];
     ppy_retain(entry.key);
-    int outcome = contains(SET(filter), entry.key, entry.hash);
-    if (outcome == wanted) outcome = add(SET(result), entry.key, entry.hash);
+    int64_t vacancy, slot = locate(SET(filter), entry.key, entry.hash, &vacancy);
+    bool failed = slot == FAILED || ((slot >= 0) == wanted && add_in_line(SET(result), entry.key, entry.hash) < 0);
     ppy_release(entry.key);
-    if (outcome < 0) return;
+    if (failed) return;
   }
 }
 

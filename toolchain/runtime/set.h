@@ -1,7 +1,7 @@
 // Sets and frozen sets. A set iterates in table order, so slots and sizes are chosen as CPython chooses them.
 #pragma once
 
-#include "heap.h"
+#include "dict.h"
 
 typedef struct {
   ppy_value key;  // PPY_NULL in a free slot
@@ -32,3 +32,16 @@ PPY_INLINE int64_t ppy_set_seek(ppy_value set, int64_t slot) {
 
 // The slot has a key, which is borrowed.
 PPY_INLINE ppy_value ppy_set_key_at(ppy_value set, int64_t slot) { return PPY_AS(ppy_set, set)->table[slot].key; }
+
+int ppy_set_search(ppy_value set, ppy_value key);
+
+// Gives -1 after raising.
+PPY_INLINE int ppy_set_contains(ppy_value set, ppy_value key) {
+  const ppy_set *self = PPY_AS(ppy_set, set);
+  int64_t hash;
+  if (ppy_known_hash(key, &hash) && self->size) {
+    const ppy_set_entry *entry = &self->table[hash & (self->size - 1)];
+    if (entry->key == key || !(entry->key | entry->hash)) return entry->key == key;
+  }
+  return ppy_set_search(set, key);
+}

@@ -107,13 +107,34 @@ static int64_t count_descents(const entry *entries, int64_t count) {
   return descents;
 }
 
+// Whether a key is ordered without running a program's code, and consistently.
+static bool compares_quietly(ppy_value key, int depth) {
+  if (ppy_is_exact_float(key)) return ppy_float_value(key) == ppy_float_value(key);
+  if (!ppy_is_pointer(key)) return true;
+  if (!is_plain_tuple(key)) return ppy_class_of(key)->native_compare && !ppy_class_of(key)->traced;
+  for (int64_t i = 0; i < ppy_tuple_length(key); i++) {
+    if (depth == MAX_DEPTH || !compares_quietly(ppy_tuple_item(key, i), depth + 1)) return false;
+  }
+  return true;
+}
+
+// Merges keys that tie so far, unless a program could tell that from a merge of the whole list.
+static bool merge_quietly(entry *entries, int64_t count, const ppy_value *keys, entry *scratch) {
+  for (int64_t i = 0; i < count; i++) {
+    if (!compares_quietly(entries[i].key = keys[entries[i].origin], 0)) return false;
+  }
+  if (ppy_merge_sort(entries, count, scratch)) return true;
+  ppy_swallow(PPY_CLASS_TypeError);
+  return false;
+}
+
+// Declines, with no code run, where the whole list must be merged.
 static bool sort_by_part(entry *entries, int64_t count, const ppy_value *keys, key_part part, entry *scratch) {
   rank_kind kind = part.depth < MAX_DEPTH && count >> 32 == 0 ? assign_ranks(entries, count, keys, part) : UNRANKED;
   int64_t descents = kind == UNRANKED ? 0 : count_descents(entries, count);
   // A few long runs merge faster than they are distributed.
   if (kind == UNRANKED || (descents && descents < 4 && count > INSERTION_LIMIT)) {
-    for (int64_t i = 0; i < count; i++) entries[i].key = keys[entries[i].origin];
-    return ppy_merge_sort(entries, count, scratch);
+    return part.depth && merge_quietly(entries, count, keys, scratch);
   }
   if (count <= INSERTION_LIMIT) {
     insertion_sort(entries, count);
@@ -131,21 +152,29 @@ static bool sort_by_part(entry *entries, int64_t count, const ppy_value *keys, k
   return true;
 }
 
+static bool are_ascending_integers(const ppy_value *keys, int64_t count) {
+  int64_t length = 1;
+  while (length < count && ppy_is_small(keys[length - 1] & keys[length]) && (int64_t)keys[length - 1] <= (int64_t)keys[length]) length++;
+  return length == count;
+}
+
 // Sorts a list by a list of as many keys, which may be the same list. No Python code can reach
-// either. After raising, the list is as it was.
+// either. After raising, the list is as far sorted as CPython leaves it.
 void ppy_list_sort(ppy_value list, ppy_value key_list, int descending) {
   int64_t count = ppy_list_length(list);
-  if (count < 2) return;
+  if (count < 2 || (!descending && are_ascending_integers(PPY_AS(ppy_list, key_list)->items, count))) return;
   size_t size = 2 * count * sizeof(entry);
   entry *entries = ppy_alloc(size);
   if (!entries) return;
   for (int64_t i = 0; i < count; i++) entries[i].origin = descending ? count - 1 - i : i;
   const ppy_value *keys = PPY_AS(ppy_list, key_list)->items;
   key_part part = {is_plain_tuple(keys[0]) ? 0 : WHOLE_KEY, 0, 0};
-  if (sort_by_part(entries, count, keys, part, entries + count)) {
-    ppy_value *items = PPY_AS(ppy_list, list)->items;
-    for (int64_t i = 0; i < count; i++) entries[i].key = items[entries[i].origin];
-    for (int64_t i = 0; i < count; i++) items[descending ? count - 1 - i : i] = entries[i].key;
+  if (!sort_by_part(entries, count, keys, part, entries + count) && !ppy_failed()) {
+    for (int64_t i = 0; i < count; i++) entries[i].key = keys[entries[i].origin = descending ? count - 1 - i : i];
+    ppy_merge_sort(entries, count, entries + count);
   }
+  ppy_value *items = PPY_AS(ppy_list, list)->items;
+  for (int64_t i = 0; i < count; i++) entries[i].key = items[entries[i].origin];
+  for (int64_t i = 0; i < count; i++) items[descending ? count - 1 - i : i] = entries[i].key;
   ppy_free(entries, size);
 }

@@ -14,7 +14,7 @@ typedef ppy_sort_entry entry;
 typedef struct {
   entry *scratch;
   int64_t gallop_threshold;
-  bool failed;  // from then on nothing is less than anything, which ends the sort quickly
+  bool failed;  // from then on nothing is less than anything, and no entry changes its place
 } sorter;
 
 PPY_INLINE bool less(sorter *s, const entry *a, const entry *b) {
@@ -40,7 +40,7 @@ static int64_t extend_ascent(sorter *s, const entry *run, int64_t length, int64_
 // The length of the ordered stretch at the start, which is turned round if it descends.
 static int64_t find_run(sorter *s, entry *run, int64_t count) {
   int64_t length = extend_ascent(s, run, 1, count);
-  if (length == count || (length > 1 && less(s, &run[0], &run[length - 1]))) return length;
+  if (length == count || (length > 1 && less(s, &run[0], &run[length - 1])) || s->failed) return length;
   // Each group of equal keys is reversed twice, and so keeps its order.
   reverse(run, length);
   int64_t group = length++;
@@ -52,6 +52,7 @@ static int64_t find_run(sorter *s, entry *run, int64_t count) {
       break;
     }
   }
+  if (s->failed) return length;
   reverse(run + group, length - group);
   reverse(run, length);
   return extend_ascent(s, run, length, count);
@@ -78,6 +79,7 @@ static void insert_rest(sorter *s, entry *run, int64_t sorted, int64_t count) {
   for (; sorted < count; sorted++) {
     entry newcomer = run[sorted];
     int64_t place = bisect(s, run, 0, sorted, &newcomer, true);
+    if (s->failed) return;
     for (int64_t i = sorted; i > place; i--) run[i] = run[i - 1];
     run[place] = newcomer;
   }
@@ -117,7 +119,7 @@ PPY_INLINE void transfer(stretch *output, stretch *run, int64_t count, bool forw
 // Moves all of a run that comes out before the rival's next entry, and counts it.
 PPY_INLINE int64_t transfer_lead(sorter *s, stretch *output, stretch *run, const stretch *rival, bool is_left, bool forward) {
   int64_t place = gallop(s, run->first, run->count, next_of(rival, forward), is_left, forward);
-  int64_t lead = forward ? place : run->count - place;
+  int64_t lead = s->failed ? 0 : forward ? place : run->count - place;
   transfer(output, run, lead, forward);
   return lead;
 }
@@ -129,11 +131,13 @@ PPY_INLINE void merge_trimmed(sorter *s, stretch left, stretch right, bool forwa
   stretch *moved = forward ? &left : &right, *stayed = forward ? &right : &left;
   moved->first = memcpy(s->scratch, moved->first, moved->count * sizeof(entry));
   transfer(&output, stayed, 1, forward);
-#define DECIDED (moved->count <= 1 || stayed->count == 0)
+#define DECIDED (moved->count <= 1 || stayed->count == 0 || s->failed)
   while (!DECIDED) {
     int64_t left_wins = 0, right_wins = 0;
     while (!DECIDED && left_wins + right_wins < s->gallop_threshold) {
-      if (less(s, next_of(&right, forward), next_of(&left, forward)) == forward) {
+      bool right_is_next = less(s, next_of(&right, forward), next_of(&left, forward)) == forward;
+      if (s->failed) break;
+      if (right_is_next) {
         transfer(&output, &right, 1, forward);
         right_wins++, left_wins = 0;
       } else {
@@ -153,7 +157,7 @@ PPY_INLINE void merge_trimmed(sorter *s, stretch left, stretch right, bool forwa
     if (!DECIDED) s->gallop_threshold++;
   }
 #undef DECIDED
-  transfer(&output, stayed, stayed->count, forward);
+  if (!s->failed) transfer(&output, stayed, stayed->count, forward);
   transfer(&output, moved, moved->count, forward);
 }
 
@@ -162,9 +166,9 @@ static void merge(sorter *s, stretch *both, stretch right) {
   stretch left = *both;
   both->count += right.count;
   consume(&left, gallop(s, left.first, left.count, right.first, true, true), true);
-  if (!left.count) return;
+  if (!left.count || s->failed) return;
   right.count = gallop(s, right.first, right.count, next_of(&left, false), false, false);
-  if (!right.count) return;
+  if (!right.count || s->failed) return;
   if (left.count <= right.count) {
     merge_trimmed(s, left, right, true);
   } else {
