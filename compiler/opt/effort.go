@@ -92,7 +92,7 @@ const (
 )
 
 func deservesCopyInLibrary(f *ir.Func) bool {
-	return f.Size() <= maxLoopingLibrarySize/2 && slices.Contains(loopBlocks(f), true)
+	return f.Inlining == ir.InlineIfSmallButHot || f.Size() <= maxLoopingLibrarySize/2 && slices.Contains(loopBlocks(f), true)
 }
 
 // libraryForm returns a function of the library, optimised as far as its size allows.

@@ -62,6 +62,18 @@ int ppy_compare_truth(ppy_value left, ppy_value right, int64_t comparison) {
   return holds == UNDECIDED ? truth_of_result(compare_by_methods(left, right, comparison)) : holds;
 }
 
+// The truth of left < right, for two objects of one class that has the method.
+int ppy_less_by_method(ppy_value left, ppy_value right, ppy_value method) {
+  ppy_retain_object(left);
+  ppy_retain_object(right);
+  ppy_value result = ppy_call_slot2(method, left, right);
+  if (PPY_UNLIKELY(result == PPY_NOT_IMPLEMENTED)) result = ppy_compare_declined(left, right, PPY_LT);
+  int holds = PPY_LIKELY(ppy_is_bool(result)) ? result == PPY_TRUE : truth_of_result(result);
+  ppy_release_object(left);
+  ppy_release_object(right);
+  return holds;
+}
+
 int ppy_bool_result(ppy_value result) {
   if (ppy_is_bool(result)) return result == PPY_TRUE;
   ppy_raise(PPY_CLASS_TypeError, "__bool__ should return bool, returned %T", result);
@@ -90,6 +102,7 @@ int64_t ppy_hash(ppy_value v) {
   if (cls->native_hash) return cls->layout->hash(v);
   ppy_value method = cls->slots[PPY_SLOT_hash];
   ppy_value result = method && method != PPY_NONE ? ppy_call_slot1(method, v) : ppy_raise(PPY_CLASS_TypeError, "unhashable type: '%T'", v);
+  if (PPY_LIKELY(ppy_is_small(result) && result != ppy_small(-1))) return ppy_small_value(result);
   if (!result) return -1;
   int64_t hash = -1;
   if (!ppy_has_layout(result, PPY_CLASS_int)) {

@@ -51,6 +51,8 @@ PPY_INLINE int ppy_keys_same(ppy_value a, ppy_value b) {
   return ppy_items_same(a, b);
 }
 
+int ppy_less_by_method(ppy_value left, ppy_value right, ppy_value method);
+
 // The truth of a < b, for items that only their containers hold.
 PPY_INLINE int ppy_items_less(ppy_value a, ppy_value b) {
   if (ppy_is_small(a & b)) return (int64_t)a < (int64_t)b;
@@ -64,6 +66,10 @@ PPY_INLINE int ppy_items_less(ppy_value a, ppy_value b) {
       if (!ppy_are_inline_floats(x, y) || ppy_inline_float_value(x) == ppy_inline_float_value(y)) break;
       return ppy_inline_float_value(x) < ppy_inline_float_value(y);
     }
+  }
+  if (ppy_is_pointer(a | b) && PPY_HEAD(a)->class_id == PPY_HEAD(b)->class_id) {
+    const ppy_class *cls = ppy_class_of(a);
+    if (!cls->native_compare && cls->slots[PPY_SLOT_lt]) return ppy_less_by_method(a, b, cls->slots[PPY_SLOT_lt]);
   }
   return ppy_compare_held(a, b, PPY_LT);
 }
