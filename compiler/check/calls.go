@@ -299,7 +299,7 @@ func (c *Checker) reportFaults(signature *types.Callable, m *match) {
 	if !m.succeeded() {
 		c.convertsArguments(signature, m)
 	}
-	if m.succeeded() || m.fault == nil && c.forgives(signature, m) {
+	if m.succeeded() || m.fault == nil && c.forgives(signature, m) || m.fault != nil && c.implementationTakes(signature, m.call) {
 		return
 	}
 	if !c.reporting {
@@ -359,7 +359,9 @@ func (c *Checker) conclude(m *match) types.Type {
 	ownCode := signature.Def == nil || signature.Def.Known == "" || isContainer(signature.Receiver) && storingMethods[signature.Def.Name]
 	for _, passed := range m.passed {
 		if passed.arg.typ == nil {
-			passed.arg.want = c.resolveKnown(passed.param.Type)
+			if passed.arg.want = c.resolveKnown(passed.param.Type); signature.Def != nil && c.isLoose(signature.Def.Module) {
+				passed.arg.want = looseCallback(passed.arg.want)
+			}
 		} else if passed.typ != nil && ownCode && c.reporting {
 			c.checkConversion(passed.arg.node, passed.typ, passed.param.Type)
 		}

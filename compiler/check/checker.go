@@ -24,7 +24,7 @@ type Config struct {
 	Import func(name string) *types.Module
 	// MissingModuleHelp, if set, says how to make a module importable.
 	MissingModuleHelp func(name string) string
-	// Twin, if set, returns typeshed's description of a module of the library, or nil.
+	// Twin, if set, returns a second description of a module, or nil. See twins.go.
 	Twin func(name string) *types.Module
 	// Trace, if set, is told of each step of inference.
 	Trace   func(line string)

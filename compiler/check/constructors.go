@@ -110,7 +110,7 @@ func (c *Checker) initializer(method types.Type, instance *types.Instance, param
 // abstractMembers returns the abstract methods that keep a class from being instantiated.
 func (c *Checker) abstractMembers(class *types.Class) (names []string) {
 	header := class.Header()
-	if class.Known != "" && !c.config.TypesOnly || class.Is(types.UnknownBase|types.TypedDict) {
+	if class.Known != "" && !c.config.TypesOnly || c.isLooseClass(class) || class.Is(types.UnknownBase|types.TypedDict) {
 		return nil
 	}
 	enforced := header.Metaclass != nil && header.Metaclass.Class.DerivesFromKnown("abc.ABCMeta")

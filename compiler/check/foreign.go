@@ -87,40 +87,6 @@ func (c *Checker) unmodelledValue(module *types.Module, name string) types.Type 
 	return c.twinValue(module.Name, name)
 }
 
-func (c *Checker) twinValue(module, name string) types.Type {
-	if c.config.Twin == nil {
-		return nil
-	}
-	if twin := c.config.Twin(module); twin != nil {
-		if member := twin.Source.Member(name); member != nil {
-			return member.Type()
-		}
-	}
-	return nil
-}
-
-// hasInCPython reports whether a value of a library class has a member once the interpreter holds it.
-func (c *Checker) hasInCPython(t types.Type, name string) bool {
-	instance := c.nominal(t)
-	if instance == nil || c.config.Twin == nil {
-		return false
-	}
-	return slices.ContainsFunc(append([]*types.Instance{instance}, instance.Class.Header().MRO...), func(ancestor *types.Instance) bool {
-		dot := strings.LastIndexByte(ancestor.Class.Known, '.')
-		if dot < 0 || isObject(ancestor) {
-			return false
-		}
-		if twin := c.config.Twin(ancestor.Class.Known[:dot]); twin != nil {
-			names := twin.Source.(moduleNames)
-			if symbol := names.Symbols[ancestor.Class.Name]; symbol != nil {
-				class := types.ClassOf(c.variableType(names.top, symbol))
-				return class != nil && class.Own(name) != nil
-			}
-		}
-		return false
-	})
-}
-
 // hasByPlugin reports whether a plugin knows a member that a foreign class does not declare.
 func (c *Checker) hasByPlugin(t types.Type, name string) bool {
 	instance, ok := t.(*types.Instance)

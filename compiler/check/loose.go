@@ -25,6 +25,10 @@ func (c *Checker) isLoose(module string) bool {
 	return loose
 }
 
+func (c *Checker) isLooseClass(class *types.Class) bool {
+	return class.Foreign && c.isLoose(class.Module)
+}
+
 // fromModule returns the type of a value that a module hands out.
 func (c *Checker) fromModule(module string, t types.Type) types.Type {
 	if c.isLoose(module) {
@@ -59,6 +63,20 @@ func withoutChoices(t types.Type) types.Type {
 		}
 	}
 	return t
+}
+
+// looseCallback returns what a lambda may count on when a loose function wants it as t.
+func looseCallback(t types.Type) types.Type {
+	wanted, ok := types.Without(t, types.None).(*types.Callable)
+	if !ok {
+		return types.Unknown
+	}
+	callback := wanted.WithResult(types.Unknown)
+	callback.Params = slices.Clone(wanted.Params)
+	for i := range callback.Params {
+		callback.Params[i].Type = withoutChoices(callback.Params[i].Type)
+	}
+	return callback
 }
 
 // allWithoutChoices returns nil if no type changes.
@@ -121,7 +139,7 @@ func (c *Checker) fitsRoughly(got, want types.Type) bool {
 		given, wanted = c.asTuple(got).Elems, tuple.Elems
 	} else if target, ok := want.(*types.Instance); ok && c.nominal(got) != nil && c.upcast(c.nominal(got), target.Class) != nil {
 		given, wanted = c.upcast(c.nominal(got), target.Class).Args, target.Args
-		isLoose = target.Class.Foreign && c.isLoose(target.Class.Module)
+		isLoose = c.isLooseClass(target.Class)
 	}
 	return len(wanted) > 0 && slices.EqualFunc(given, wanted, func(a, b types.Type) bool {
 		a = c.surface(a)
@@ -133,7 +151,7 @@ func (c *Checker) fitsRoughly(got, want types.Type) bool {
 func (c *Checker) holdsLoose(t types.Type) bool {
 	switch t := c.surface(t).(type) {
 	case *types.Instance:
-		return t.Class.Foreign && c.isLoose(t.Class.Module) || slices.ContainsFunc(t.Args, func(arg types.Type) bool { return !isCell(arg) && c.holdsLoose(arg) })
+		return c.isLooseClass(t.Class) || slices.ContainsFunc(t.Args, func(arg types.Type) bool { return !isCell(arg) && c.holdsLoose(arg) })
 	case *types.Tuple:
 		return slices.ContainsFunc(t.Elems, c.holdsLoose)
 	case *types.Union:
@@ -167,9 +185,9 @@ func (c *Checker) equality(at syntax.Node, op syntax.Operator, left, right types
 	}
 	for _, operands := range [...][2]types.Type{{left, right}, {right, left}} {
 		one := types.Without(operands[0], types.None)
-		if instance := c.nominal(one); instance != nil && instance.Class.Foreign && c.isLoose(instance.Class.Module) {
+		if instance := c.nominal(one); instance != nil && c.isLooseClass(instance.Class) {
 			return orUnknown(c.callSpecial(at, one, method, operands[1]))
-		} else if types.IsGradual(one) && one != types.Pending {
+		} else if types.IsGradual(one) || isSymbolic(one) {
 			return types.Unknown
 		}
 	}

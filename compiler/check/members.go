@@ -198,6 +198,9 @@ func (c *Checker) instanceAttribute(instance *types.Instance, self types.Type, n
 	if instance.Class.Known == "builtins.type" {
 		return types.Any
 	}
+	if c.isImplemented(instance.Class, name) {
+		return types.Unknown
+	}
 	for _, hook := range [...]string{"__getattr__", "__getattribute__"} {
 		if member := instance.Class.Lookup(hook); member != nil && member.Owner.Known != "builtins.object" && member.Owner.Known != "builtins.type" {
 			return c.tryCall(nil, c.readMember(member, instance, self), c.strLiteral(name))
@@ -364,7 +367,7 @@ func (c *Checker) classMember(object *types.ClassObject, name string) types.Type
 	class, metaclass := instance.Class, c.nominal(object)
 	member := class.Lookup(name)
 	if member == nil || member.Is(types.InstanceOnly) || class.Is(types.TypedDict) || member.Owner.Known != "" && (name == "__class__" || name == "__name__") {
-		if t := c.instanceMember(metaclass, object, name); t != nil || class.Is(types.UnknownBase) {
+		if t := c.instanceMember(metaclass, object, name); t != nil || class.Is(types.UnknownBase) || member == nil && c.isImplemented(class, name) {
 			return orUnknown(t)
 		}
 		if metaclass.Class.Known != "builtins.type" {

@@ -143,6 +143,9 @@ func (c *Checker) moduleMember(module *types.Module, name string) types.Type {
 	if inner := c.config.Import(module.Name + "." + name); inner != nil {
 		return inner
 	}
+	if c.isLoose(module.Name) && !c.inForeignModule() && c.twinValue(module.Name, name) != nil {
+		return types.Unknown
+	}
 	if t := c.moduleAttribute(name); t != nil || module.Source == nil {
 		return t
 	}

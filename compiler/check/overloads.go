@@ -34,7 +34,7 @@ func (c *Checker) callOverloads(callee *types.Overloaded, k *call) types.Type {
 	if result := c.expandedOverloads(candidates, k, 0, &budget); result != nil {
 		return result
 	}
-	if !c.forgivesOverloads(candidates, k) {
+	if !c.forgivesOverloads(candidates, k) && (len(candidates) > 0 || !c.implementationTakes(callee.Items[0], k)) {
 		c.reportOverloads(callee, candidates, k)
 	}
 	return types.Unknown

@@ -64,7 +64,7 @@ func (c *Checker) storeAttribute(receiver, self types.Type, store attributeStore
 	case *types.ClassObject:
 		c.storeOnClass(receiver, store)
 	case *types.Callable, *types.Overloaded, *types.Form:
-		if c.member(receiver, store.name) == nil {
+		if c.member(receiver, store.name) == nil && c.askPlugins(store.target, receiver, store.name, nil) == nil {
 			c.missingAttribute(store.target.Attr, receiver, store.name)
 		}
 	default:
@@ -119,7 +119,7 @@ func (c *Checker) storeOnInstance(instance *types.Instance, self types.Type, sto
 		}
 		return
 	}
-	if c.modelRecord(instance) != nil && c.expectsRefusal(store.target) {
+	if c.modelRecord(instance) != nil && c.expectsRefusal(store.target) || c.isLooseClass(member.Owner) {
 		return
 	}
 	if reason := c.whyReadOnly(member, class); reason != "" {

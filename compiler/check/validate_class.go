@@ -129,7 +129,7 @@ func (c *Checker) checkOverrides(k *class) {
 		case neverCompared[name] && !marked, own.Is(types.Undeclared | types.EnumMember), inherited.Is(types.Undeclared):
 		case own.Is(types.Annotated) && inherited.Is(types.Annotated) && own.Is(types.ClassVar) != inherited.Is(types.ClassVar) && !inherited.Is(types.Synthesized):
 			c.specErrorf(k.position(name), diag.BadOverride, "`%s` must be a class variable both here and in `%s`, or in neither", name, inherited.Owner.Name)
-		case inherited.Owner.Foreign && c.isLoose(inherited.Owner.Module), own.Is(types.Annotated) && c.modelRecord(k.Of()) != nil:
+		case c.isLooseClass(inherited.Owner), own.Is(types.Annotated) && c.modelRecord(k.Of()) != nil:
 		case inherited.Owner.Known == "" || c.config.TypesOnly:
 			c.compareOverride(k, own, inherited)
 		}

@@ -3,7 +3,6 @@ package frontend
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"rules_ppy/compiler/binding"
 	"rules_ppy/compiler/check"
@@ -166,22 +165,26 @@ func (s *session) loadHosted(name string) *types.Module {
 	return s.checker.Untyped(name, found.inTypedPackage)
 }
 
-// twin returns typeshed's description of a module of the library, or nil.
+// twin returns typeshed's description of a module of the library, or the source of a stub; or nil.
 func (s *session) twin(name string) *types.Module {
-	if module, known := s.twins[name]; known {
+	if module, known := s.twins[name]; known || s.host == nil {
 		return module
 	}
-	typeshed := s.hostView().typeshed
-	if typeshed == nil {
+	view := s.hostView()
+	if view.roots == nil && view.typeshed == nil {
 		return nil
 	}
 	if s.twins == nil {
 		s.twins = map[string]*types.Module{}
 	}
-	if s.twins[name] = nil; !strings.HasPrefix(name, "_") {
-		if at, _ := typeshed.find(name); at.path != "" {
-			s.twins[name] = s.checker.Add(at.load(name).unit).Type
-		}
+	var at location
+	if !s.inLibrary(name) {
+		at = view.findSource(name)
+	} else if view.typeshed != nil {
+		at, _ = view.typeshed.find(name)
+	}
+	if s.twins[name] = nil; at.path != "" {
+		s.twins[name] = s.checker.Add(at.load(name).unit).Type
 	}
 	return s.twins[name]
 }

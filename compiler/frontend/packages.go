@@ -154,6 +154,21 @@ func (v hostView) find(name string) (hostedModule, bool) {
 	return hostedModule{location: at}, isNamespace
 }
 
+// findSource finds the source of a module that has a stub.
+func (v hostView) findSource(name string) location {
+	if stub, _ := v.find(name); path.Ext(stub.path) == ".pyi" {
+		stem := strings.ReplaceAll(name, ".", "/")
+		for _, root := range v.roots {
+			if root.hasFile(stem + "/__init__.py") {
+				return location{root, stem + "/__init__.py", true}
+			} else if root.hasFile(stem + ".py") {
+				return location{root, stem + ".py", false}
+			}
+		}
+	}
+	return location{}
+}
+
 // isTyped reports whether a py.typed file stands in a directory or above it.
 func (f *folder) isTyped(dir string) bool {
 	return f.hasFile(path.Join(dir, "py.typed")) || dir != "." && f.isTyped(path.Dir(dir))

@@ -146,6 +146,8 @@ func describe(t types.Type, depth int) starlark.Value {
 		}
 	case *types.Tuple:
 		class, args = "builtins.tuple", t.Elems
+	case *types.Callable:
+		class = "collections.abc.Callable"
 	case *types.Module:
 		class, value = "types.ModuleType", starlark.String(t.Name)
 	case *types.Repeat:

@@ -8,5 +8,8 @@ def accepts(role, wanted, given):
     return role == "value" and given.cls == "jax._src.basearray.Array" and wanted.cls in ("array.array", "builtins.float")
 
 def resolve(receiver, name, args):
+    if receiver.cls in ("flax.nnx.module.Module", "flax.nnx.training.metrics.MultiMetric"):
+        return "Any"
+
     # flax.struct.dataclass adds this method, and its annotation cannot say so.
     return "Any" if name == "replace" and args != None and not receiver.cls.startswith("builtins.") else None
