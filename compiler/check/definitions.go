@@ -72,7 +72,7 @@ func (c *Checker) define(name *syntax.Name, symbol *scope.Symbol, value syntax.E
 		return nil
 	}
 	_, isName := value.(*syntax.Name)
-	if len(symbol.Bindings) > 1 && !c.module.IsStub || symbol.Scope.Kind == scope.Function && !c.config.TypesOnly && isName ||
+	if len(symbol.Bindings) > 1 && !c.module.IsStub && !c.module.Foreign || symbol.Scope.Kind == scope.Function && !c.config.TypesOnly && isName ||
 		symbol.Scope.Kind == scope.Class && c.classAt(symbol.Scope).Is(types.Enum) || !c.spellsType(value, symbol.Scope.Kind == scope.Module && c.module.IsStub) {
 		return nil
 	}

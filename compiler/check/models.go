@@ -209,7 +209,8 @@ func (c *Checker) converts(record *types.Record, got, want types.Type) bool {
 // refusals holds the names under which programs catch a model's complaint.
 var refusals = setOf("ValidationError ValueError Exception")
 
-// expectsRefusal reports whether a node stands in a try or with statement that names such an exception.
+// expectsRefusal reports whether a node stands in a try or with statement that names such an
+// exception, or in a lambda that is handed on to be tried.
 func (c *Checker) expectsRefusal(at syntax.Node) (expects bool) {
 	namesRefusal := func(root syntax.Node) {
 		syntax.Inspect(root, func(node syntax.Node) bool {
@@ -229,6 +230,11 @@ func (c *Checker) expectsRefusal(at syntax.Node) (expects bool) {
 					namesRefusal(handler.Type)
 				}
 			}
+		case *syntax.Keyword:
+			_, isLambda := node.Value.(*syntax.Lambda)
+			return !isLambda
+		case *syntax.Lambda:
+			expects = expects || len(node.Params) == 0 && contains(node.Span, at)
 		case *syntax.With:
 			for _, item := range node.Items {
 				if contains(node.Span, at) {

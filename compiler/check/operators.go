@@ -318,6 +318,8 @@ func (c *Checker) compare(e *syntax.Compare) types.Type {
 			ordered := c.operate(e, op, left, &argument{node: e.Comparators[i], expr: e.Comparators[i], typ: right}, false)
 			if len(e.Ops) == 1 && ordered != types.Pending && ordered != types.Never && !isSymbolic(ordered) {
 				result = ordered
+			} else if len(e.Ops) == 1 && c.usesPackages && ordered != types.Never {
+				result = types.Unknown // the operands may turn out to be arrays
 			}
 		case syntax.In, syntax.NotIn:
 			c.checkContains(e.Comparators[i], right, left)
