@@ -32,6 +32,15 @@ install_packages() {
   python=$prefix/bin/python3
 }
 
+# use_packages light|heavy: names an interpreter with the libraries in PPY_PYTHON, for tests and for Bazel.
+use_packages() {
+  if [ -z "${PPY_PYTHON-}" ]; then
+    [ -n "$conda" ] || die "the libraries are missing: name a CPython 3.14 that has them in PPY_PYTHON, or install micromamba so that ./dev can get them"
+    install_packages "$1"
+    export PPY_PYTHON=$python
+  fi
+}
+
 # install_packages_for TEXT: sets $python if the text imports one of the libraries.
 install_packages_for() {
   local import='(^|[^[:alnum:]_])(import|from) +([[:alnum:]_. ]+, *)*' end='([^[:alnum:]_]|$)'

@@ -31,6 +31,8 @@ type Options struct {
 	// MissingModuleHelp, if set, says how to make a module importable.
 	MissingModuleHelp func(module string) string
 
+	Packages Packages // what CheckTarget's sources may import from an interpreter
+
 	Plugins plugin.Set
 	// Trace, if set, is given a line for each step of inference.
 	Trace        func(line string)

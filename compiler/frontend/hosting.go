@@ -29,6 +29,8 @@ type hosting struct {
 func (s *session) hostView() hostView {
 	if s.host == nil {
 		return hostView{}
+	} else if s.host.fixed {
+		return s.host.view
 	}
 	var wanted []string
 	for _, unit := range s.unscanned {
@@ -41,7 +43,7 @@ func (s *session) hostView() hostView {
 // eachOutsideImport visits the imports of modules that neither the user nor the library has.
 func (s *session) eachOutsideImport(body []syntax.Stmt, forTypesToo bool, visit func(module string, at syntax.Node)) {
 	note := func(module string, at syntax.Node) {
-		if !s.isNative(module) && (s.inLibrary(module) || !s.hasSource(topOf(module))) {
+		if s.mayBeHosted(module) {
 			visit(module, at)
 		}
 	}
@@ -58,10 +60,12 @@ func (s *session) eachOutsideImport(body []syntax.Stmt, forTypesToo bool, visit 
 			}
 		case *syntax.ImportFrom:
 			origin := statement.Module.Text
-			if statement.Level > 0 || s.hasSource(origin+"."+statement.Names[0].Name.Text) && !s.inLibrary(origin) {
+			if statement.Level > 0 {
 				break
 			}
-			note(origin, statement.Module)
+			if !s.hasSource(origin + "." + statement.Names[0].Name.Text) {
+				note(origin, statement.Module)
+			}
 			for _, alias := range statement.Names {
 				if s.mayGainSubmodule(origin, alias.Name.Text) {
 					note(origin+"."+alias.Name.Text, alias.Name)
@@ -86,6 +90,9 @@ func (s *session) mayGainSubmodule(origin, name string) bool {
 		unit := at.load(origin).unit
 		return unit.Symbols[name] == nil && len(unit.Stars) == 0
 	}
+	if s.host != nil && s.host.fixed {
+		return s.isNative(origin) && s.isHosted(origin+"."+name)
+	}
 	return s.packages[origin] && !s.hasSource(origin)
 }
 
@@ -99,9 +106,14 @@ func (s *session) hasSource(name string) bool {
 // the interpreter has no module of its name.
 func (s *session) isNative(name string) bool { return s.hasSource(name) || s.packages[name] }
 
+// mayBeHosted reports whether nothing native hides a module. Only targets can share a package with Python's.
+func (s *session) mayBeHosted(name string) bool {
+	return !s.isNative(name) && (s.inLibrary(name) || !s.hasSource(topOf(name)) || s.host != nil && s.host.fixed)
+}
+
 // findHosted finds a module that the interpreter provides and that nothing native hides.
 func (s *session) findHosted(name string) (hostedModule, bool) {
-	if s.host == nil || name == "" || s.isNative(name) || !s.inLibrary(name) && s.hasSource(topOf(name)) {
+	if s.host == nil || name == "" || !s.mayBeHosted(name) {
 		return hostedModule{}, false
 	}
 	view := s.hostView()

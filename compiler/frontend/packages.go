@@ -78,7 +78,7 @@ func (h *host) want(modules []string) hostView {
 		if check.IsStandardModule(top) {
 			top = typeshedHolder
 		}
-		if !h.fixed && !h.wanted[top] {
+		if !h.wanted[top] {
 			if h.wanted == nil {
 				h.wanted = map[string]bool{}
 			}
@@ -115,6 +115,9 @@ func isTypeshed(root string) bool {
 	_, err := os.Stat(filepath.Join(root, "stdlib", "builtins.pyi"))
 	return root != "" && err == nil
 }
+
+// IsStandardModule reports whether a module is part of Python's standard library.
+func IsStandardModule(name string) bool { return check.IsStandardModule(topOf(name)) }
 
 func topOf(module string) string {
 	top, _, _ := strings.Cut(module, ".")

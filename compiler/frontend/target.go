@@ -23,7 +23,7 @@ func CheckTarget(sources []Source, deps []*iface.Interface, options Options) (*R
 		return nil, err
 	}
 	s := newSession(env.library, options)
-	s.loader = iface.NewLoader(deps, s.resolve)
+	s.loader, s.host = iface.NewLoader(deps, s.resolve), options.Packages.host()
 	for _, dep := range deps {
 		for _, name := range dep.Modules() {
 			s.provided[name] = true
@@ -46,6 +46,9 @@ func CheckTarget(sources []Source, deps []*iface.Interface, options Options) (*R
 	}
 
 	modules := s.ownModules()
+	if s.host != nil {
+		s.diagnostics = append(s.diagnostics, s.undeclaredImports(options.Packages, options.MissingModuleHelp)...)
+	}
 	result := &Result{Diagnostics: sorted(append(s.diagnostics, s.checker.CheckTarget(modules)...))}
 	if options.IgnoreMistakes {
 		result.Diagnostics = nil

@@ -15,6 +15,10 @@ def _import_root(package, relative):
             parts.append(part)
     return "".join([part + "/" for part in parts])
 
+def import_roots(label, imports):
+    """Returns the repository's root and then a target's `imports`, as paths in the repository that end in a slash."""
+    return [""] + [_import_root(label.package, relative) for relative in imports]
+
 def _path_and_parts(file, roots):
     path = file.short_path
     if path.startswith("../"):
@@ -42,7 +46,7 @@ def source_modules(ctx):
     Returns:
         The sources by module name, sorted.
     """
-    roots = [""] + [_import_root(ctx.label.package, relative) for relative in ctx.attr.imports]
+    roots = import_roots(ctx.label, ctx.attr.imports)
     sources = {}
     for file in ctx.files.srcs:
         module = _module_name(file, roots)
@@ -61,7 +65,7 @@ def python_modules(label, imports, files):
     Returns:
         The files by module name, sorted.
     """
-    roots = [""] + [_import_root(label.package, relative) for relative in imports]
+    roots = import_roots(label, imports)
     sources = {}
     for file in files:
         _, parts = _path_and_parts(file, roots)

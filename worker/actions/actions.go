@@ -20,17 +20,18 @@ import (
 type verb func(a *action) func() error
 
 var verbs = map[string]verb{
-	"check":       check,
-	"check-types": checkTypes,
-	"compile":     compile,
-	"optimize":    optimize,
-	"compile-c":   compileC,
-	"link":        link,
-	"libc":        libc,
-	"runtime":     runtime,
-	"library-ir":  libraryIR,
-	"imports":     imports,
-	"library":     library,
+	"check":         check,
+	"check-types":   checkTypes,
+	"package-types": packageTypes,
+	"compile":       compile,
+	"optimize":      optimize,
+	"compile-c":     compileC,
+	"link":          link,
+	"libc":          libc,
+	"runtime":       runtime,
+	"library-ir":    libraryIR,
+	"imports":       imports,
+	"library":       library,
 }
 
 type action struct {

@@ -38,6 +38,7 @@ func check(a *action) func() error {
 	pluginFiles := a.flags.StringArray("plugin", nil, "")
 	public, private, irFile := a.path("interface"), a.path("private-interface"), a.path("ir")
 	linesFile := a.path("coverage")
+	readPackages := a.withPackages()
 
 	return func() error {
 		sources, diagnostics, err := a.readSources(*modules, *files)
@@ -61,7 +62,15 @@ func check(a *action) func() error {
 		if options.Plugins, err = a.loadPlugins(*pluginFiles); err != nil {
 			return err
 		}
-		options.MissingModuleHelp = func(module string) string { return missingDependency(*label, module) }
+		if options.Packages, err = readPackages(); err != nil {
+			return err
+		}
+		options.MissingModuleHelp = func(module string) string {
+			if frontend.IsStandardModule(module) {
+				return needsInterpreter(*label)
+			}
+			return missingDependency(*label, module)
+		}
 		result, err := frontend.CheckTarget(sources, deps, options)
 		if err != nil {
 			return err

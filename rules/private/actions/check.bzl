@@ -1,10 +1,11 @@
 """PpyCheck: sources and the direct dependencies' interfaces give an interface and IR."""
 
 load(":actions/run.bzl", "action_args", "run")
+load(":hosting.bzl", "add_packages")
 
 visibility("//rules/...")
 
-def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
+def check(ctx, toolchain, sources, interfaces, plugins, main, is_test, hosted, extension):
     """Declares the check of a target.
 
     Args:
@@ -15,6 +16,8 @@ def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
         plugins: the Files of the plugins, in order.
         main: the module that runs as the program, or None.
         is_test: whether the check generates that module, to run the tests of the others.
+        hosted: what it needs of an interpreter, or None.
+        extension: for an extension, a struct of its `module` and the File of its `stub`.
 
     Returns:
         A struct of the Files `interface`, `private_interface` and `ir`, and of `lines`: a list of
@@ -34,6 +37,8 @@ def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
     args.add_all("--coverage", lines)
     if main:
         args.add("--main", main)
+    if extension:
+        args.add("--stub-of", extension.module).add("--stub", extension.stub)
     if is_test:
         args.add("--test")
     if not ctx.attr.strict:
@@ -44,8 +49,8 @@ def check(ctx, toolchain, sources, interfaces, plugins, main, is_test):
         ctx,
         toolchain.tools.ppy,
         args,
-        inputs = sources.values() + interfaces + plugins,
-        outputs = [interface, private_interface, ir] + lines,
+        inputs = depset(sources.values() + interfaces + plugins, transitive = [add_packages(ctx, args, hosted)]),
+        outputs = [interface, private_interface, ir] + lines + ([extension.stub] if extension else []),
         mnemonic = "PpyCheck",
         progress_message = "Checking %{label}",
     )

@@ -5,7 +5,7 @@ load(":actions/run.bzl", "action_args", "run_with_cc")
 
 visibility("//rules/...")
 
-def link(ctx, toolchain, objects, irs):
+def link(ctx, toolchain, objects, irs, extension):
     """Declares the link of a program.
 
     Args:
@@ -13,14 +13,15 @@ def link(ctx, toolchain, objects, irs):
         toolchain: the resolved toolchain.
         objects: the Files of the program's own code.
         irs: the Files of its IR.
+        extension: the File of a shared library to write in place of an executable, or None.
 
     Returns:
         The executable File.
     """
     tools, prebuilt = toolchain.tools, toolchain.prebuilt
     archives = prebuilt.archives + ([] if prebuilt.whole_library else imported_archives(ctx, toolchain, irs))
-    executable = ctx.actions.declare_file(ctx.label.name + (".exe" if tools.platform.startswith("windows") else ""))
-    args = action_args(ctx, "link").add("--output", executable)
+    executable = extension or ctx.actions.declare_file(ctx.label.name + (".exe" if tools.platform.startswith("windows") else ""))
+    args = action_args(ctx, "link").add("--output", executable).add("--shared=%s" % bool(extension))
     args.add_all(objects, before_each = "--object")
     args.add_all(archives, before_each = "--archive")
     args.add_all("--libc", prebuilt.libc, expand_directories = False)

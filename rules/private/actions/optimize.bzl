@@ -7,7 +7,7 @@ visibility("//rules/...")
 _MODULES_PER_SHARD = 12
 _MOST_SHARDS = 32
 
-def optimize(ctx, toolchain, units, main):
+def optimize(ctx, toolchain, units, main, is_extension):
     """Declares the optimisation of a program.
 
     Args:
@@ -15,6 +15,7 @@ def optimize(ctx, toolchain, units, main):
         toolchain: the resolved toolchain.
         units: the PpyUnitInfo of each of its targets.
         main: the module that runs.
+        is_extension: whether CPython imports that module.
 
     Returns:
         The C Files.
@@ -26,7 +27,7 @@ def optimize(ctx, toolchain, units, main):
     ]
     irs = [unit.ir for unit in units]
     args = action_args(ctx, "optimize").add("--main", main).add("--library-ir", toolchain.prebuilt.library_ir)
-    args.add_all(irs, before_each = "--ir")
+    args.add("--extension=%s" % is_extension).add_all(irs, before_each = "--ir")
     args.add_all(shards, before_each = "--output")
     run(
         ctx,

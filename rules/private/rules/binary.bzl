@@ -1,28 +1,15 @@
 """ppy_binary."""
 
 load(":actions/run.bzl", "TOOLCHAIN_TYPE")
-load(":executable.bzl", "EXECUTABLE_ATTRS", "build_executable")
+load(":executable.bzl", "EXECUTABLE_ATTRS", "build_executable", "main_module")
 load(":modules.bzl", "source_modules")
 load(":target.bzl", "SOURCE_EXTENSIONS", "build_target")
 
 visibility("//rules/...")
 
-def _main_module(ctx, sources):
-    if ctx.file.main:
-        found = [module for module, file in sources.items() if file == ctx.file.main]
-        if not found:
-            fail("%s is not in srcs" % ctx.file.main.short_path, attr = "main")
-        return found[0]
-    if len(sources) == 1:
-        return sources.keys()[0]
-    found = [module for module in sources if module.rpartition(".")[2] == ctx.label.name]
-    if len(found) != 1:
-        fail("name the source that starts the program, or call one of srcs %s.ppy" % ctx.label.name, attr = "main")
-    return found[0]
-
 def _ppy_binary_impl(ctx):
     sources = source_modules(ctx)
-    main = _main_module(ctx, sources)
+    main = main_module(ctx, sources, ctx.label.name)
     return build_executable(ctx, build_target(ctx, sources, ctx.attr.deps, main = main), main)
 
 ppy_binary = rule(
