@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"rules_ppy/e2e/internal/cpython"
 )
 
 const registerPython = `load("@rules_ppy//toolchain:python.bzl", "ppy_local_python")
@@ -30,15 +32,12 @@ func (w *workspace) copied(binary string, args ...string) *exec.Cmd {
 }
 
 // withPackages returns what a source prints on the CPython that has the libraries.
-func (w *workspace) withPackages(file string, imports ...string) string {
+func (w *workspace) withPackages(file string) string {
 	w.Helper()
-	command := w.command("python3", "-B", "-c", importPPy, file)
+	command := cpython.Command(w.Context(), w.dir, w.path(file))
 	command.Path, command.Args[0] = os.Getenv("PPY_PYTHON"), os.Getenv("PPY_PYTHON")
-	command.Env = append(os.Environ(), "PYTHONPATH="+strings.Join(append(imports, filepath.Join(checkout, "python")), ":"))
 	return w.output(command)
 }
-
-const importPPy = "import ppy, runpy, sys; runpy.run_path(sys.argv[1], run_name='__main__')"
 
 func TestSlowHosting(t *testing.T) {
 	w := createWorkspace(t, bazel7(t), "build --disk_cache="+os.Getenv("PPY_TEST_DISK_CACHE"),
@@ -49,7 +48,8 @@ func TestSlowHosting(t *testing.T) {
 
 	messages, err := w.command(w.bazel, "build", "//shop:till", "//shop:plain").CombinedOutput()
 	w.expect(fmt.Sprint(err, string(messages)), "<nil>", "//shop:till needs an interpreter", "shop.prices uses numpy")
-	want := w.withPackages("shop/till.ppy", "vendor/src")
+	w.write("rounding.py", w.read("vendor/src/rounding.py")) // in no target, for CPython
+	want := w.withPackages("shop/till.ppy")
 	w.equal(w.output(w.command(w.path("bazel-bin/shop/till"))), want)
 	w.equal(w.output(w.copied("shop/till")), want)
 	if runfiles := w.read("bazel-bin/shop/plain.runfiles_manifest"); strings.Contains(runfiles, "python") {
@@ -59,7 +59,7 @@ func TestSlowHosting(t *testing.T) {
 	w.replace("shop/rates.py", "amount + amount", "2 * amount + amount")
 	ran := w.logged("build", "//shop:till")
 	w.equal(ran.targets("PpyPackageTypes")+"|"+ran.targets("PpyCheck"), "//shop:rates|")
-	w.equal(w.output(w.command(w.path("bazel-bin/shop/till"))), w.withPackages("shop/till.ppy", "vendor/src"))
+	w.equal(w.output(w.command(w.path("bazel-bin/shop/till"))), w.withPackages("shop/till.ppy"))
 
 	for _, mistake := range []struct{ file, old, updated, want string }{
 		{"shop/rates.py", "amount: float", "amount: str", "shop/prices.ppy:10:"},

@@ -21,7 +21,9 @@ def link(ctx, toolchain, objects, irs, extension):
     tools, prebuilt = toolchain.tools, toolchain.prebuilt
     archives = prebuilt.archives + ([] if prebuilt.whole_library else imported_archives(ctx, toolchain, irs))
     executable = extension or ctx.actions.declare_file(ctx.label.name + (".exe" if tools.platform.startswith("windows") else ""))
-    args = action_args(ctx, "link").add("--output", executable).add("--shared=%s" % bool(extension))
+    args = action_args(ctx, "link").add("--output", executable)
+    if extension:
+        args.add("--shared")
     args.add_all(objects, before_each = "--object")
     args.add_all(archives, before_each = "--archive")
     args.add_all("--libc", prebuilt.libc, expand_directories = False)

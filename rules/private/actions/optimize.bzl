@@ -27,7 +27,9 @@ def optimize(ctx, toolchain, units, main, is_extension):
     ]
     irs = [unit.ir for unit in units]
     args = action_args(ctx, "optimize").add("--main", main).add("--library-ir", toolchain.prebuilt.library_ir)
-    args.add("--extension=%s" % is_extension).add_all(irs, before_each = "--ir")
+    if is_extension:
+        args.add("--extension")
+    args.add_all(irs, before_each = "--ir")
     args.add_all(shards, before_each = "--output")
     run(
         ctx,
