@@ -32,6 +32,18 @@ func Unoptimised(modules []*ir.Module) (text []byte, err error) {
 	return emitc.NewProgram(modules).Unit(modules, funcs), nil
 }
 
+// SeparateMain adds a copy of the main module to run as the program, if the module is also imported.
+// An import then runs it a second time, with other globals, as on CPython.
+func SeparateMain(modules []*ir.Module, mainModule string) ([]*ir.Module, string, error) {
+	const copyName = "<main>"
+	main := slices.IndexFunc(modules, func(m *ir.Module) bool { return m.Name == mainModule })
+	if main < 0 || mainModule == "__main__" || !slices.ContainsFunc(modules, func(m *ir.Module) bool { return m.ImportsModule(mainModule) }) {
+		return modules, mainModule, nil
+	}
+	twin, err := modules[main].Renamed(copyName)
+	return append(slices.Clip(modules), twin), copyName, err
+}
+
 // Entry returns the C that starts an unoptimised program.
 func Entry(mainModule string) []byte { return emitc.Entry(mainModule, 0) }
 
@@ -54,6 +66,9 @@ func Library(module string, load Loader) (text []byte, err error) {
 // modules, trimmed to what the users' modules reach.
 func Program(modules []*ir.Module, mainModule string, load Loader, runtime reach.Runtime, shards int) (texts [][]byte, err error) {
 	defer catch(&err)
+	if modules, mainModule, err = SeparateMain(modules, mainModule); err != nil {
+		return nil, err
+	}
 	modules = slices.SortedFunc(slices.Values(modules), byName)
 	o, err := optimise(modules, load)
 	if err != nil {

@@ -43,11 +43,15 @@ func (options LowerOptions) covered(path string) func(line int) {
 func Lower(checked []*frontend.Module, options LowerOptions) (IR, []diag.Diagnostic) {
 	var modules []*ir.Module
 	var diagnostics []diag.Diagnostic
+	var curiosity lower.Curiosity
+	for _, m := range checked {
+		curiosity.Add(m.Tree)
+	}
 	for _, m := range checked {
 		module, found := lower.Module(lower.Source{
 			Name: m.Name, IsPackage: m.IsPackage, Library: options.Library, ExplainAsserts: options.Test,
 			File: m.File, Tree: m.Tree, Scopes: m.Scopes, Facts: m.Facts, IsModule: m.IsModule,
-			Covered: options.covered(m.File.Path),
+			Covered: options.covered(m.File.Path), Curiosity: curiosity,
 		})
 		diagnostics = append(diagnostics, found...)
 		if module != nil {
@@ -82,6 +86,9 @@ func (code IR) Dump(w io.Writer) error {
 func UnoptimisedC(code IR, main string) ([]byte, error) {
 	modules, err := ir.Unmarshal(code)
 	if err != nil {
+		return nil, err
+	}
+	if modules, main, err = backend.SeparateMain(modules, main); err != nil {
 		return nil, err
 	}
 	text, err := backend.Unoptimised(modules)

@@ -129,7 +129,7 @@ func (b *builder) keepsAnnotations(s *syntax.FunctionDef) bool {
 		return name == "ppy.reflective" || name == "functools.singledispatchmethod" || name == "" && b.once && !isAccessor(decorator) ||
 			isAttribute(decorator, "register")
 	}
-	return !b.Library && (b.readsAnnotations || slices.ContainsFunc(s.Decorators, mayLook))
+	return !b.Library && (b.Curiosity.annotations || slices.ContainsFunc(s.Decorators, mayLook))
 }
 
 func isAttribute(e syntax.Expr, names ...string) bool {

@@ -83,7 +83,9 @@ func (b *builder) assign(target syntax.Expr, v *ir.Value) {
 		b.storeName(target, b.settleAutos(target, v))
 	case *syntax.Attribute:
 		b.refuseRebinding(target)
-		b.op(ir.SetAttribute, b.expr(target.Value), b.Str(b.mangled(target.Attr.Text)), v)
+		object := b.expr(target.Value)
+		b.noteAttributeOrder(object, target.Attr.Text)
+		b.op(ir.SetAttribute, object, b.Str(b.mangled(target.Attr.Text)), v)
 	case *syntax.Subscript:
 		b.op(ir.SetItem, b.expr(target.Value), b.expr(target.Index), v)
 	case *syntax.Starred:

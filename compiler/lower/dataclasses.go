@@ -43,6 +43,9 @@ func (b *builder) dataclass(record *facts.Record, bases *ir.Value) {
 	if record.Slots {
 		b.setMember(ir.Member{Name: "__slots__"}, b.Const(ir.StrTuple(b.class.Fields)))
 	}
+	if record.Init && !b.defines("__init__") {
+		b.defaultDocstring(func() *ir.Value { return b.attribute(module, "_signature") })
+	}
 	if record.Init {
 		b.dataclassInit(record, fields)
 	}

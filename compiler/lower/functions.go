@@ -108,7 +108,7 @@ func (b *builder) signature(params []parameter) (signature ir.Signature, default
 
 // define lowers a function and gives its object.
 func (b *builder) define(d definition) *ir.Value {
-	free := b.captures(d.scope.Free)
+	free := b.captures(slices.Concat(d.scope.Free, b.alsoFree[d.scope]))
 	f := &ir.Func{Name: d.name, QualifiedName: b.prefix + d.name, Static: b.once && len(free) == 0}
 	var defaults *ir.Value
 	f.Signature, defaults = b.signature(d.params)

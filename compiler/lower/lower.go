@@ -27,6 +27,8 @@ type Source struct {
 	Scopes             *scope.Info
 	Facts              *facts.Module
 	IsModule           func(dotted string) bool
+	// Curiosity is that of the modules that are lowered together.
+	Curiosity Curiosity
 	// ExplainAsserts makes a failed comparison in an assert show its operands, as tests want.
 	ExplainAsserts bool
 	// Covered, if set, makes the module count its statements' runs, and is told each line that has a counter.

@@ -8,53 +8,14 @@ import (
 	"rules_ppy/compiler/syntax"
 )
 
-// reflection is what a module does, anywhere in it, to look at its own names and annotations.
-type reflection struct {
-	// opensGlobals says that a star import or globals() can bind any global.
-	opensGlobals bool
-	// readsAddresses says that id() can show when any object dies.
-	readsAddresses    bool
-	readsAnnotations  bool
-	quotesAnnotations bool
-	// callsDataclass says that dataclass is called on a class, which may be any of the module's.
-	callsDataclass bool
-}
-
-var annotationReaders = []string{"__annotations__", "__annotate__", "__type_params__", "get_type_hints", "get_annotations"}
-
-func (l *lowerer) findReflection() {
-	if l.Library {
-		return
-	}
-	visit := func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.ImportFrom:
-			for _, alias := range node.Names {
-				l.opensGlobals = l.opensGlobals || alias.Binds == nil
-				l.readsAnnotations = l.readsAnnotations || slices.Contains(annotationReaders, alias.Name.Text)
-				l.quotesAnnotations = l.quotesAnnotations || node.Module.Text == "__future__" && alias.Name.Text == "annotations"
-			}
-		case *syntax.Attribute:
-			l.readsAnnotations = l.readsAnnotations || slices.Contains(annotationReaders, node.Attr.Text)
-		case *syntax.Call:
-			l.callsDataclass = l.callsDataclass || len(node.Args) > 0 && l.decoratorName(node.Func) == "dataclasses.dataclass"
-		case *syntax.StrLit:
-			l.readsAnnotations = l.readsAnnotations || node.Value == "__annotations__"
-		case *syntax.Name:
-			l.readsAddresses = l.readsAddresses || node.Text == "id" && l.symbolOf(node) == nil
-			l.opensGlobals = l.opensGlobals || node.Text == "globals" && l.symbolOf(node) == nil
-		}
-		return true
-	}
-	for _, statement := range l.Tree.Body {
-		syntax.Inspect(statement, visit)
-	}
-}
-
 func (b *builder) globals() *ir.Value { return b.attribute(b.moduleValue(b.Name), "__dict__") }
 
 // namespaceCall lowers a call of a builtin that looks at its caller's variables, or returns nil.
 func (b *builder) namespaceCall(name string, e *syntax.Call) *ir.Value {
+	if name == "builtins.type" && len(e.Args) == 3 && len(e.Keywords) == 0 && !b.Library && !slices.ContainsFunc(e.Args, isStarred) {
+		args := b.exprs(e.Args)
+		return b.callWith(b.builtin("type"), args[0], args[1], b.support("in_module", args[2], b.loadGlobal("__name__")))
+	}
 	if len(e.Args)+len(e.Keywords) > 0 {
 		return nil
 	}

@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"slices"
+	"strings"
+
 	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/scope"
@@ -31,6 +34,13 @@ func (b *builder) setMember(member ir.Member, v *ir.Value) {
 		member.Kind, member.Value = ir.DataMember, v.Const
 	}
 	b.class.describe(member)
+}
+
+// defaultDocstring gives the class a __doc__ if its body has none.
+func (b *builder) defaultDocstring(doc func() *ir.Value) {
+	if !b.Library && b.docstring(b.class.syntax.Body) == ir.None {
+		b.class.values[slices.Index(b.class.names, "__doc__")] = doc()
+	}
 }
 
 // generated makes a method. Its body reaches the class through ownClass.
@@ -121,6 +131,13 @@ func (b *builder) namedTuple(record *facts.Record) {
 		}
 		b.EmitNamed(ir.ExpectSubclass, "tuple", args[0])
 		b.returnValue(b.Emit(ir.MakeTuple, args...))
+	})
+	b.defaultDocstring(func() *ir.Value {
+		listed := strings.Join(names, ", ")
+		if len(names) == 1 {
+			listed += ","
+		}
+		return b.Str(b.class.syntax.Name.Text + "(" + listed + ")")
 	})
 	b.setMember(ir.Member{Name: "_fields"}, b.Const(ir.StrTuple(names)))
 	b.setMember(ir.Member{Name: "__match_args__"}, b.Const(ir.StrTuple(names)))

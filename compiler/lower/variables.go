@@ -26,6 +26,9 @@ func (b *builder) slot(symbol *scope.Symbol) ir.Slot {
 
 // inCell reports whether closures share a variable, rather than each holding its one value.
 func (l *lowerer) inCell(symbol *scope.Symbol) bool {
+	if l.readLater[symbol] {
+		return true
+	}
 	if !symbol.Captured || symbol.Scope.Kind == scope.Class || symbol.Scope.Kind == scope.TypeParams {
 		return false
 	}

@@ -89,7 +89,7 @@ func (x *expansion) inline(callee *function) {
 			x.Block = b
 			for _, arg := range call.Args[1:] {
 				if x.seesLifetimes && !callee.module.Library {
-					x.Emit(ir.KeepAlive, arg).Int = 1
+					x.Emit(ir.KeepAlive, arg)
 				}
 			}
 			x.give(result)

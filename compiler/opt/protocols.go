@@ -139,7 +139,7 @@ func (r *rewriter) isInstance(v *ir.Value) bool {
 	default:
 		bases = v.Args[1:]
 	}
-	if len(bases) > maxUnrolledItems || slices.ContainsFunc(bases, func(base *ir.Value) bool { return r.constantClass(base.Source()) == nil }) {
+	if r.defined["__class__"] || len(bases) > maxUnrolledItems || slices.ContainsFunc(bases, func(base *ir.Value) bool { return r.constantClass(base.Source()) == nil }) {
 		return false
 	}
 	return v.Fallbacks == 0 && r.expand(v, func(x *expansion) {

@@ -255,9 +255,16 @@ func (c *counter) edge(b *ir.Block, i int, held []*ir.Value) (counts []*ir.Value
 			}
 		}
 	}
+	fails := b.Kind == ir.Check && i == 1
+	if !fails { // the newest goes first, as from CPython's stack
+		held = slices.Clone(held)
+		slices.Reverse(held)
+	}
+	// A traceback holds named locals, and so the arguments of the calls that it shows.
+	passes := fails && (control.Op == ir.Call || control.Op == ir.CallMethod || control.Op == ir.CallDirect)
 	for _, v := range held {
 		if first := len(counts); !c.live.has(v) {
-			if add(ir.Release, v); len(counts) > first && b.Kind == ir.Check && i == 1 && c.named[v.ID] {
+			if add(ir.Release, v); len(counts) > first && fails && (c.named[v.ID] || passes && slices.Contains(control.Args, v)) {
 				counts[first].Int = int64(ir.CountUnwinding)
 			}
 		}

@@ -183,6 +183,11 @@ ppy_value ppy_own_attributes(ppy_value object) {
   return result;
 }
 
+int ppy_is_unset_field(ppy_value object, ppy_value name) {
+  uint16_t field = ppy_find_member(ppy_class_of(object), name)->field;
+  return field && !PPY_FIELD(object, field);
+}
+
 ppy_value ppy_make_super(ppy_value cls, ppy_value self) {
   ppy_value proxy = ppy_instance_alloc(&ppy_native_classes[PPY_CLASS_super]);
   PPY_FIELD(proxy, 1) = ppy_retain(cls);

@@ -1,13 +1,22 @@
 // The storage of bytes and byte arrays.
 #include "ppy.h"
 
+#include "hash_memo.h"
 #include "text.h"
 
 static size_t bytes_size(int64_t length) { return sizeof(ppy_bytes) + length + 1; }
 
-static void free_bytes(ppy_value v) { ppy_free((void *)v, bytes_size(ppy_bytes_length(v))); }
+#define LONG_BYTES 256
+static ppy_hash_memo hashes[PPY_MEMO_SIZE];
 
-int64_t ppy_bytes_hash(ppy_value v) { return ppy_hash_bytes(PPY_AS(ppy_bytes, v)->data, ppy_bytes_length(v)); }
+static void free_bytes(ppy_value v) {
+  if (ppy_bytes_length(v) > LONG_BYTES) ppy_forget_hash(hashes, v);
+  ppy_free((void *)v, bytes_size(ppy_bytes_length(v)));
+}
+
+static int64_t hash_data(ppy_value v) { return ppy_hash_bytes(PPY_AS(ppy_bytes, v)->data, ppy_bytes_length(v)); }
+
+int64_t ppy_bytes_hash(ppy_value v) { return ppy_bytes_length(v) > LONG_BYTES ? ppy_remembered_hash(hashes, v, hash_data) : hash_data(v); }
 
 // Takes bytes or byte arrays.
 int ppy_bytes_compare(ppy_value a, ppy_value b, int64_t comparison) {

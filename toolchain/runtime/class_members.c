@@ -62,10 +62,12 @@ static int slot_named(ppy_value name) {
   return -1;
 }
 
+static bool is_ordering(int slot) { return slot >= PPY_SLOT_lt && slot <= PPY_SLOT_ge && slot != PPY_SLOT_eq && slot != PPY_SLOT_ne; }
+
 // C does these itself unless a class overrides them.
 static bool is_default_slot(const ppy_class *owner, int slot) {
   if (owner->id == PPY_CLASS_type) return slot == PPY_SLOT_call || slot == PPY_SLOT_instancecheck || slot == PPY_SLOT_subclasscheck;
-  return owner->id == PPY_CLASS_object && (slot == PPY_SLOT_new || slot == PPY_SLOT_init || slot == PPY_SLOT_getattribute ||
+  return owner->id == PPY_CLASS_object && (is_ordering(slot) || slot == PPY_SLOT_new || slot == PPY_SLOT_init || slot == PPY_SLOT_getattribute ||
                                            slot == PPY_SLOT_setattr || slot == PPY_SLOT_delattr);
 }
 
@@ -128,9 +130,8 @@ static bool can_change(const ppy_class *cls, ppy_value name, ppy_value v) {
   const ppy_class *owner;
   ppy_value old = inherited(cls, name, &owner);
   int slot = slot_named(name);
-  bool is_ordering = slot >= PPY_SLOT_lt && slot <= PPY_SLOT_ge && slot != PPY_SLOT_eq && slot != PPY_SLOT_ne;
   if (cls->flags & PPY_OPEN_CLASS && slot >= 0 && (owner != cls || old == PPY_NONE)) return true;
-  if (is_ordering) return owner->id == PPY_CLASS_object;
+  if (is_ordering(slot)) return owner->id == PPY_CLASS_object;
   if (slot >= 0 || is_code(owner, old)) return false;
   return !v || kind_of(v) != PPY_DATA_DESCRIPTOR || !ppy_find_member(cls, name)->field;
 }

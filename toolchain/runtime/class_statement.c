@@ -151,6 +151,7 @@ static void adopt_members(ppy_class *cls, ppy_value namespace) {
   if (ppy_dict_find(members, PPY_STR("__eq__")) != PPY_MISSING && ppy_dict_find(members, PPY_STR("__hash__")) == PPY_MISSING) {
     ppy_dict_set(members, PPY_STR("__hash__"), PPY_NONE);
   }
+  if (!(cls->flags & PPY_LIBRARY_CLASS)) ppy_classes_can_pose |= ppy_dict_find(members, PPY_STR("__class__")) != PPY_MISSING;
   ppy_replace(&cls->members, members);
 }
 

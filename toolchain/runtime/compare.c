@@ -121,12 +121,24 @@ ppy_value ppy_hash_value(ppy_value v) {
   return hash == -1 ? PPY_NULL : ppy_int_from_i64(hash);
 }
 
+bool ppy_classes_can_pose;
+
+// Whether an object's own __class__ names a subclass of cls.
+static int poses_as(ppy_value subject, ppy_value cls) {
+  if (PPY_LIKELY(!ppy_classes_can_pose) || ppy_class_of(subject)->flags & PPY_LIBRARY_CLASS) return 0;
+  ppy_value claimed = ppy_find_attribute(subject, PPY_STR("__class__"));
+  if (!claimed) return -1;
+  bool derives = ppy_is_class(claimed) && ppy_derives_from(PPY_CLASS(claimed), PPY_CLASS(cls));
+  ppy_release(claimed);
+  return derives;
+}
+
 static int test_classes(ppy_value subject, ppy_value classes, int slot) {
   const ppy_class *kind = ppy_class_of(classes);
   bool of_instance = slot == PPY_SLOT_instancecheck;
   if (of_instance && ppy_type(subject) == classes) return 1;
   if (kind->slots[slot]) return truth_of_result(ppy_call_slot2(kind->slots[slot], classes, subject));
-  if (kind->layout_id == PPY_CLASS_type && of_instance) return ppy_is_derived(subject, classes);
+  if (kind->layout_id == PPY_CLASS_type && of_instance) return ppy_is_derived(subject, classes) ? 1 : poses_as(subject, classes);
   if (kind->layout_id == PPY_CLASS_type && ppy_is_class(subject)) return ppy_derives_from(PPY_CLASS(subject), PPY_CLASS(classes));
   if (kind->layout_id != PPY_CLASS_tuple) return truth_of_result(PPY_SUPPORT("test_classes", subject, classes, ppy_bool(of_instance)));
   int found = ppy_poll();

@@ -108,6 +108,10 @@ PPY_INLINE ppy_value ppy_call_slot3(ppy_value member, ppy_value self, ppy_value 
   return ppy_call_slot_slowly(member, 3, (ppy_value[]){self, a, b});
 }
 
+// compare.c
+// Whether any class of the program has a __class__ of its own.
+extern bool ppy_classes_can_pose;
+
 // arguments.c
 ppy_value ppy_call_function(ppy_value function, ppy_value names, int64_t count, const ppy_value *arguments);
 

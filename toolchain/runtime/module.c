@@ -59,8 +59,8 @@ static void load(ppy_module *module) {
 void ppy_import(ppy_value v) {
   ppy_module *module = PPY_AS(ppy_module, v);
   if (module == ppy_main_module && !ppy_str_equal(module->name, PPY_STR("__main__"))) {
-    // CPython would run it a second time, with globals of its own. A compiled module has one set.
-    return (void)ppy_raise(PPY_CLASS_ImportError, "%R is the main module, so it cannot be imported: move what is shared to another", module->name);
+    // The back end makes the second copy that this needs, unless it compiles the importer apart.
+    return (void)ppy_raise(PPY_CLASS_ImportError, "%R is the main module, so an unoptimised build cannot import it from another target: move what is shared to another", module->name);
   }
   load(module);
 }

@@ -1,6 +1,7 @@
 // The storage, hash and order of tuples.
 #include "ppy.h"
 
+#include "hash_memo.h"
 #include "items.h"
 
 #define TUPLE(v) PPY_AS(ppy_tuple, v)
@@ -60,7 +61,7 @@ ppy_value ppy_tuple_slice(ppy_value tuple, ppy_value start, ppy_value stop, ppy_
 }
 
 // A round of xxHash64 for each item. The values decide the order of sets, so they are CPython's.
-int64_t ppy_tuple_hash(ppy_value tuple) {
+PPY_INLINE int64_t hash_items(ppy_value tuple) {
   const uint64_t prime1 = 11400714785074694791u, prime2 = 14029467366897019727u, prime5 = 2870177450012600261u;
   const ppy_tuple *self = TUPLE(tuple);
   uint64_t state = prime5;
@@ -73,6 +74,13 @@ int64_t ppy_tuple_hash(ppy_value tuple) {
   state += self->length ^ prime5 ^ 3527539;
   return (int64_t)state == -1 ? 1546275796 : (int64_t)state;
 }
+
+#define LONG_TUPLE 32
+static ppy_hash_memo hashes[PPY_MEMO_SIZE];
+
+static __attribute__((noinline)) int64_t hash_long(ppy_value tuple) { return ppy_remembered_hash(hashes, tuple, hash_items); }
+
+int64_t ppy_tuple_hash(ppy_value tuple) { return PPY_UNLIKELY(TUPLE(tuple)->length > LONG_TUPLE) ? hash_long(tuple) : hash_items(tuple); }
 
 int ppy_tuple_compare(ppy_value left, ppy_value right, int comparison) {
   const ppy_tuple *a = TUPLE(left), *b = TUPLE(right);
@@ -100,6 +108,7 @@ ppy_value ppy_tuple_hash_value(ppy_value tuple) {
 
 static void clear(ppy_value tuple) {
   ppy_tuple *self = TUPLE(tuple);
+  if (PPY_UNLIKELY(self->length > LONG_TUPLE)) ppy_forget_hash(hashes, tuple);
   for (int64_t i = self->length; i-- > 0;) ppy_release(self->items[i]);
   ppy_free_traced(self, sizeof(ppy_tuple) + self->length * sizeof(ppy_value));
 }
