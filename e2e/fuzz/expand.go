@@ -53,9 +53,10 @@ func (w *writer) statement() string {
 func (w *writer) fromRule(kind string) string {
 	for {
 		rule := w.rules.choose(w.random, kind)
-		handles := strings.HasPrefix(rule, "try:") || strings.HasPrefix(rule, "with ")
+		handles := strings.Contains(rule, "try:") || strings.HasPrefix(rule, "with ")
 		finalises := handles && w.function.result == "iter" || strings.Contains(rule, "Tracked")
-		if w.inLambda && strings.Contains(rule, ":=") || finalises && !w.finalises {
+		lies := strings.Contains(rule, "loose(") || strings.Contains(rule, "$lie")
+		if w.inLambda && strings.Contains(rule, ":=") || finalises && !w.finalises || lies && !w.lies {
 			continue
 		}
 		if text, fits := w.expand(rule, strings.HasPrefix(kind, "statement") || kind == "leave"); fits {

@@ -2,11 +2,14 @@ package fuzz
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,22 +20,22 @@ import (
 	"rules_ppy/e2e/internal/cpython"
 )
 
-// A longer run: ./dev test ./e2e/fuzz -first 100 -programs 500 -keep /some/folder
+// A longer run: ./dev test ./e2e/fuzz -timeout 1h -first 0 -programs 5000 -keep /some/folder
 var (
-	first     = flag.Uint64("first", 1, "the first seed")
-	programs  = flag.Uint64("programs", 3, "how many programs to try")
-	functions = flag.Int("functions", 12, "how many functions each has")
-	checked   = flag.Bool("checked", true, "look for leaks and uses after free, rather than optimise the C")
-	keep      = flag.String("keep", "", "a folder for the programs that fail")
+	first    = flag.Uint64("first", 130, "the first seed")
+	programs = flag.Uint64("programs", 40, "how many programs to try")
+	checked  = flag.Bool("checked", true, "look for leaks and uses after free, rather than optimise the C")
+	keep     = flag.String("keep", "", "a folder for the files that fail")
 )
 
 func TestSeedGivesOneProgram(t *testing.T) {
-	if program := Program(1, 5); program != Program(1, 5) || program == Program(2, 5) {
+	if Source(1, 1) == Source(2, 1) || !strings.HasSuffix(Source(1, 2), program(2)) {
 		t.Error("a program must depend on its seed, and on nothing else")
 	}
 }
 
 func TestRandomPrograms(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	builders := map[string]*driver.Builder{}
 	for mode, optimise := range map[string]bool{"unoptimised": false, "optimised": true} {
 		builder, err := driver.NewBuilder(t.Context(), driver.BuildOptions{Platform: cc.HostPlatform, Checked: *checked, Optimise: optimise})
@@ -41,18 +44,21 @@ func TestRandomPrograms(t *testing.T) {
 		}
 		builders[mode] = builder
 	}
-	for seed := *first; seed < *first+*programs; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			text := []byte(Program(seed, *functions))
-			if err := compare(t.Context(), t.TempDir(), text, builders); err != nil {
-				t.Error(err)
-			}
-			if t.Failed() && *keep != "" {
-				t.Log("kept:", os.WriteFile(filepath.Join(*keep, fmt.Sprintf("seed%d.ppy", seed)), text, 0o644))
-			}
-		})
-	}
+	t.Run("seeds", func(t *testing.T) {
+		for seed, end := *first, *first+*programs; seed < end; seed += BatchSize - seed%BatchSize {
+			count := min(BatchSize-seed%BatchSize, end-seed)
+			name, text := fmt.Sprintf("%d-%d", seed, seed+count-1), []byte(Source(seed, count))
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				if err := compare(t.Context(), t.TempDir(), text, builders); err != nil {
+					t.Error(err)
+				}
+				if t.Failed() && *keep != "" {
+					t.Log("kept:", os.WriteFile(filepath.Join(*keep, "seeds"+name+".ppy"), text, 0o644))
+				}
+			})
+		}
+	})
 }
 
 func compare(ctx context.Context, folder string, text []byte, builders map[string]*driver.Builder) error {
@@ -76,13 +82,23 @@ func compare(ctx context.Context, folder string, text []byte, builders map[strin
 			return fmt.Errorf("%s: %.1500s", mode, err)
 		}
 		got, err := output(exec.CommandContext(ctx, executable))
-		if err != nil {
+		if err := errors.Join(difference(got, want), err); err != nil {
 			return fmt.Errorf("%s: %w", mode, err)
 		}
-		for i, line := range want {
-			if i >= len(got) || got[i] != line || i == len(want)-1 && len(got) > len(want) {
-				return fmt.Errorf("%s, line %d:\n  got  %.300q\n  want %.300q", mode, i+1, got[min(i, len(got)-1)], line)
-			}
+	}
+	return nil
+}
+
+// difference describes the first line that differs, and names the program that printed it.
+func difference(got, want []string) error {
+	const ended = "<end of output>"
+	got, want, program := append(got, ended), append(slices.Clip(want), ended), ""
+	for i, line := range want {
+		if got[i] != line {
+			return fmt.Errorf("%s, line %d:\n  got  %.300q\n  want %.300q", program, i+1, got[i], line)
+		}
+		if strings.HasPrefix(line, Marker) {
+			program = line
 		}
 	}
 	return nil
@@ -93,7 +109,7 @@ func output(command *exec.Cmd) ([]string, error) {
 	command.Stderr = &stderr
 	text, err := command.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%w\n%.1500s", err, &stderr)
+		err = fmt.Errorf("%w\n%.1500s", err, &stderr)
 	}
-	return strings.Split(string(text), "\n"), nil
+	return strings.Split(string(text), "\n"), err
 }

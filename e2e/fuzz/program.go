@@ -9,6 +9,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -58,49 +59,95 @@ type function struct {
 	cost         int // roughly how many statements a call runs
 }
 
+// BatchSize is how many neighbouring seeds share an executable, and so what the optimiser knows of a whole one.
+const BatchSize = 50
+
+// Marker starts the output of each program, before its seed.
+const Marker = "== seed "
+
+// character is what the programs of a batch have in common.
+type character struct {
+	// finalises lets a dropped object or generator run code, which holds back the optimiser everywhere.
+	finalises bool
+	// lies allows values that contradict their static types.
+	lies bool
+}
+
+func characterOf(seed uint64) character {
+	batch := seed / BatchSize
+	return character{finalises: batch%3 == 0, lies: batch%4 != 1}
+}
+
 type writer struct {
 	random    *rand.Rand
 	rules     grammar
 	functions []*function
 	names     int
-	// finalises lets a dropped object or generator run code, which holds back the optimiser everywhere.
-	finalises bool
+	suffix    string // of the names that it defines at the top of the file
+	character
 	place
 }
 
-// Program returns the program of a seed, with that many random functions.
-func Program(seed uint64, functions int) string {
-	random := rand.New(rand.NewPCG(seed, 0))
-	w := &writer{random: random, rules: newGrammar(random), finalises: random.IntN(3) == 0}
-	var text strings.Builder
-	text.WriteString(prelude + "\n\n")
-	if w.finalises {
-		text.WriteString(finalisers)
+// Source returns a file that runs the programs of some seeds of one batch. None of them affects another.
+func Source(first, count uint64) string {
+	parts := []string{prelude}
+	if characterOf(first).finalises {
+		parts = append(parts, finalisers)
 	}
+	for seed := first; seed < first+count; seed++ {
+		parts = append(parts, program(seed))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// program writes up to two small functions, for the optimiser to inline, then a larger one, and calls that.
+func program(seed uint64) string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	w := &writer{random: random, rules: newGrammar(random), suffix: fmt.Sprint("_", seed), character: characterOf(seed)}
 	for _, t := range valueTypes {
-		fmt.Fprintf(&text, "g_%s: %s = %s\n", t.name, t.annotation, t.sample)
-		w.variables = append(w.variables, variable{name: "g_" + t.name, kind: t.name})
+		w.variables = append(w.variables, variable{name: "g" + t.name + w.suffix, kind: t.name})
 	}
 	globals := w.place
-	for range functions {
+	var code strings.Builder
+	for helpers := random.IntN(3); helpers >= 0; helpers-- {
 		w.place = globals
-		f := &function{name: w.newName("f"), result: pick(random, resultTypes)}
-		text.WriteString("\n\n" + w.define(f) + "\n\n\n")
-		for range 3 {
-			w.place = globals
-			w.function, w.repeats, w.depth, w.inLambda = &function{}, 1, 1, true
-			call := w.call(f)
-			if f.result == "iter" {
-				call = "list(" + call + ")"
-			}
-			fmt.Fprintf(&text, "attempt(%q, lambda: %s)\n", f.name, call)
-		}
+		f := &function{name: w.newName("f") + w.suffix, result: pick(random, resultTypes)}
+		code.WriteString("\n\n" + w.define(f, helpers > 0) + "\n")
 		w.functions = append(w.functions, f)
 	}
+	code.WriteString("\n\n")
 	if w.finalises {
-		text.WriteString("kept.clear()\n")
+		fmt.Fprintf(&code, "watched[:] = [(gshape%[1]s, ggrid%[1]s)]\n", w.suffix)
+	}
+	for i, f := range w.functions {
+		for range 1 + 2*((i+1)/len(w.functions)) {
+			w.place = globals
+			code.WriteString(w.attempt(f))
+		}
+	}
+	if w.finalises {
+		code.WriteString("kept[0] = None\n")
+	}
+	return fmt.Sprintf("begin(%q)\n", fmt.Sprint(Marker, seed)) + w.globalsOf(code.String()) + code.String()
+}
+
+func (w *writer) globalsOf(code string) string {
+	var text strings.Builder
+	for _, t := range valueTypes {
+		if name := "g" + t.name + w.suffix; strings.Contains(code, name) {
+			fmt.Fprintf(&text, "%s: %s = %s\n", name, t.annotation, t.sample)
+		}
 	}
 	return text.String()
+}
+
+func (w *writer) attempt(f *function) string {
+	w.function, w.repeats, w.depth, w.inLambda = &function{}, 1, w.random.IntN(2), true
+	call := w.call(f)
+	if f.result == "iter" {
+		call = "list(" + call + ")"
+	}
+	return fmt.Sprintf("attempt(%q, lambda: %s)\n", f.name, call)
 }
 
 func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
@@ -110,10 +157,13 @@ func (w *writer) newName(prefix string) string {
 	return fmt.Sprint(prefix, w.names)
 }
 
-func (w *writer) define(f *function) string {
+func (w *writer) define(f *function, isSmall bool) string {
 	w.function, w.repeats, w.depth, w.nesting = f, 1, 1, 1+w.random.IntN(3)
-	kinds := append([]string{}, usualTypes...)
-	for range 2 + w.random.IntN(5) {
+	kinds, others, statements := slices.Clone(usualTypes), 2+w.random.IntN(5), 2+w.random.IntN(4)
+	if isSmall {
+		kinds, others, statements, w.nesting = kinds[:1], w.random.IntN(3), w.random.IntN(2), w.random.IntN(2)
+	}
+	for range others {
 		kinds = append(kinds, pick(w.random, valueTypes).name)
 	}
 	w.random.Shuffle(len(kinds), func(i, k int) { kinds[i], kinds[k] = kinds[k], kinds[i] })
@@ -130,10 +180,12 @@ func (w *writer) define(f *function) string {
 			shown = append(shown, name)
 		}
 	}
-	for range 2 + w.random.IntN(4) {
+	for range statements {
 		lines = append(lines, w.statement())
 	}
-	lines = append(lines, "print("+strings.Join(shown, ", ")+")")
+	if !isSmall {
+		lines = append(lines, "print("+strings.Join(shown, ", ")+")")
+	}
 	if f.result == "iter" {
 		lines = append(lines, "yield "+w.expression("int"))
 	} else {
