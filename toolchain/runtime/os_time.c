@@ -54,20 +54,3 @@ int64_t ppy_calendar_join(ppy_value parts) {
   if (t.tm_wday == -1) ppy_raise(PPY_CLASS_OverflowError, "mktime argument out of range");
   return moment;
 }
-
-// The format has no zero byte, and the parts are in range. The zone is bytes or None.
-ppy_value ppy_calendar_format(ppy_value format, ppy_value parts, ppy_value zone, int64_t offset) {
-  struct tm t = join_parts(parts);
-  t.tm_zone = zone == PPY_NONE ? 0 : (char *)ppy_c_string(zone);
-  t.tm_gmtoff = offset;
-  // A length of zero means too little room, unless the room was ample.
-  for (size_t size = PPY_MAX_POOLED_SIZE;; size *= 2) {
-    char *room = ppy_alloc(size);
-    if (!room) return PPY_NULL;
-    size_t length = strftime(room, size, ppy_c_string(format), &t);
-    bool done = length > 0 || size >= 256 * (size_t)ppy_bytes_length(format);
-    ppy_value text = done ? ppy_bytes_new(room, length) : PPY_NULL;
-    ppy_free(room, size);
-    if (done) return text;
-  }
-}
