@@ -1,7 +1,8 @@
 // Package e2e runs the programs under programs/ on CPython and natively, and compares the results.
 //
 // A program is NAME.ppy, or a folder with a main.ppy. It runs in an empty folder, and reads NAME.in
-// (or main.in) if there is one. To run one, unoptimised:
+// (or main.in) if there is one. A NAME that ends in _posix is not for Windows, one in _windows is for
+// nothing else, and one in _linux is for x86-64 with glibc. To run one, unoptimised:
 //
 //	./dev test ./e2e -run Programs/core/hello/checked
 package e2e
@@ -57,16 +58,33 @@ func newBuilder(t *testing.T, options driver.BuildOptions) *driver.Builder {
 }
 
 type program struct {
-	file   string
-	loaded *driver.Program
-	want   outcome
+	file, importRoot string
+	loaded           *driver.Program
+	want             outcome
 }
 
 // eachProgram starts a parallel subtest for each program, once CPython has run it and it has checked.
 func eachProgram(t *testing.T, test func(*testing.T, *program)) {
+	eachProgramFor(t, cc.HostPlatform, func(t *testing.T, p *program) {
+		p.want = p.onCPython(t)
+		test(t, p)
+	})
+}
+
+func isFor(platform, name string) bool {
+	onWindows := strings.HasPrefix(platform, "windows")
+	suits, isLimited := map[string]bool{"posix": !onWindows, "windows": onWindows, "linux": platform == "linux_amd64"}[name[strings.LastIndex(name, "_")+1:]]
+	return suits || !isLimited
+}
+
+// eachProgramFor is eachProgram for any platform, and leaves it to the test to run CPython.
+func eachProgramFor(t *testing.T, platform string, test func(*testing.T, *program)) {
 	root, err := filepath.Abs("programs")
 	must(t, err)
 	start := func(name, file, importRoot string) {
+		if !isFor(platform, name) {
+			return
+		}
 		t.Run(filepath.ToSlash(name[len(root)+1:]), func(t *testing.T) {
 			t.Parallel()
 			test(t, load(t, file, importRoot))
@@ -86,11 +104,7 @@ func eachProgram(t *testing.T, test func(*testing.T, *program)) {
 }
 
 func load(t *testing.T, file, importRoot string) *program {
-	p := &program{file: file}
-	p.want = p.run(t, func(ctx context.Context) *exec.Cmd { return cpython.Command(ctx, importRoot, file) })
-	if p.want.stdout == "" {
-		t.Fatalf("the program prints nothing on CPython, so it tests nothing:\n%s", p.want.stderr)
-	}
+	p := &program{file: file, importRoot: importRoot}
 	var diagnostics strings.Builder
 	err := driver.Guard(func() (err error) {
 		p.loaded, err = driver.LoadProgram(&diagnostics, file, frontend.Options{})
@@ -107,6 +121,14 @@ type outcome struct {
 	status         string
 }
 
+func (o outcome) equals(other outcome) bool {
+	return o.stdout == other.stdout && o.status == other.status
+}
+
+func (p *program) onCPython(t *testing.T) outcome {
+	return p.run(t, func(ctx context.Context) *exec.Cmd { return cpython.Command(ctx, p.importRoot, p.file) })
+}
+
 func (p *program) run(t *testing.T, prepare func(context.Context) *exec.Cmd) outcome {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
@@ -120,13 +142,23 @@ func (p *program) run(t *testing.T, prepare func(context.Context) *exec.Cmd) out
 	return outcome{stdout.String(), stderr.String(), command.ProcessState.String()}
 }
 
-// verify builds the program and runs it, by way of an emulator if one is given.
-func (p *program) verify(t *testing.T, builder *driver.Builder, emulator ...string) {
+func (p *program) verify(t *testing.T, builder *driver.Builder) {
+	p.compare(t, p.runNatively(t, builder))
+}
+
+// runNatively builds the program and runs it, by way of an emulator if one is given.
+func (p *program) runNatively(t *testing.T, builder *driver.Builder, emulator ...string) outcome {
 	executable := filepath.Join(t.TempDir(), "program.exe")
 	must(t, builder.Build(t.Context(), p.loaded, executable))
 	args := append(slices.Clone(emulator), executable)
-	got := p.run(t, func(ctx context.Context) *exec.Cmd { return exec.CommandContext(ctx, args[0], args[1:]...) })
-	if got.stdout != p.want.stdout || got.status != p.want.status {
+	return p.run(t, func(ctx context.Context) *exec.Cmd { return exec.CommandContext(ctx, args[0], args[1:]...) })
+}
+
+func (p *program) compare(t *testing.T, got outcome) {
+	if p.want.stdout == "" {
+		t.Fatalf("the program prints nothing on CPython, so it tests nothing:\n%s", p.want.stderr)
+	}
+	if !got.equals(p.want) {
 		t.Errorf("%s; CPython: %s\n%sstderr:\n%.4000s", got.status, p.want.status, differences(got.stdout, p.want.stdout), got.stderr)
 	}
 }

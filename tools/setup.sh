@@ -114,6 +114,15 @@ use_typeshed() {
   fi
 }
 
+# CPython for Windows, which the tests run under Wine.
+use_windows_python() {
+  if [ -z "${PPY_WINDOWS_PYTHON-}" ] && [ -n "$conda" ]; then
+    local folder=$cache/windows-python-3.14
+    once "$folder" env CONDA_SUBDIR=win-64 "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge python=3.14
+    export PPY_WINDOWS_PYTHON=$folder/python.exe
+  fi
+}
+
 # The flags are those of the toolchain's own build, so that both share Go's cache.
 use_ppy() {
   local bin

@@ -3,7 +3,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "error_text.h"
 
 ppy_value ppy_pending;
 ppy_value ppy_handled = PPY_NONE;
@@ -118,9 +119,17 @@ ppy_value ppy_raise_no_memory(void) {
 }
 
 ppy_value ppy_raise_os_error(int64_t error_number, ppy_value filename, ppy_value filename2) {
-  ppy_value text = from_c_string(strerror(error_number));
+  ppy_value text = from_c_string(ppy_error_text(error_number));
   ppy_value arguments[] = {ppy_small(error_number), text, filename, PPY_NONE, filename2};
-  raise_owned(ppy_call(PPY_NATIVE_CLASS(OSError), PPY_NULL, filename == PPY_NONE ? 2 : 5, arguments));
+  int count = filename == PPY_NONE ? 2 : filename2 == PPY_NONE ? 3 : 5;
+#ifdef _WIN32
+  if (error_number >= PPY_WIN_ERROR) {
+    arguments[0] = ppy_small(ppy_win_errno(error_number - PPY_WIN_ERROR));
+    arguments[3] = ppy_small(error_number - PPY_WIN_ERROR);
+    count = 5;
+  }
+#endif
+  raise_owned(ppy_call(PPY_NATIVE_CLASS(OSError), PPY_NULL, count, arguments));
   ppy_release(text);
   return PPY_NULL;
 }

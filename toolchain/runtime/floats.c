@@ -3,7 +3,8 @@
 
 #include <errno.h>
 #include <math.h>
-#include <string.h>
+
+#include "error_text.h"
 
 static int64_t hash_float(ppy_value self) { return ppy_float_hash(ppy_float_value(self)); }
 
@@ -57,7 +58,7 @@ static PPY_COLD void raise_infinite_power(double base) {
     ppy_raise(PPY_CLASS_ZeroDivisionError, "zero to a negative power");
     return;
   }
-  const char *reason = strerror(ERANGE);
+  const char *reason = ppy_error_text(ERANGE);
   ppy_value message = ppy_str_from_utf8(reason, strlen(reason));
   ppy_value error = ppy_call2(PPY_NATIVE_CLASS(OverflowError), ppy_small(ERANGE), message);
   ppy_release(message);

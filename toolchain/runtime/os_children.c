@@ -1,4 +1,5 @@
 // Starting other programs and waiting for them.
+#ifndef _WIN32  // see windows_children.c
 #include "os_calls.h"
 
 #ifdef __linux__
@@ -19,11 +20,9 @@ static void hide_descriptors(void) {
   enum { CLOSE_RANGE = 436, ON_EXEC = 4 };  // since Linux 5.11
   if (syscall(CLOSE_RANGE, 3, ~0u, ON_EXEC) == 0) return;
 #endif
-#ifndef _WIN32
   enum { MOST = 1 << 16 };
   long limit = sysconf(_SC_OPEN_MAX);
   for (int i = 3; i < limit && i < MOST; i++) fcntl(i, F_SETFD, FD_CLOEXEC);
-#endif
 }
 
 // Gives errno if none of the programs can be run.
@@ -59,14 +58,12 @@ __attribute__((noinline)) static int become(char **programs, char **arguments, c
     if (fcntl(SETTING(i), F_SETFD, 0) < 0) return errno;
   }
   if (SETTING(UMASK) >= 0) umask(SETTING(UMASK));
-#ifndef _WIN32
   if (SETTING(NEW_SESSION) && setsid() < 0) return errno;
   if (SETTING(PROCESS_GROUP) >= 0 && setpgid(0, SETTING(PROCESS_GROUP)) < 0) return errno;
   if (SETTING(RESTORES_SIGNALS)) {
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
   }
-#endif
   return execute(programs, arguments, variables);
 }
 
@@ -122,3 +119,4 @@ int64_t ppy_os_await_pipes(int64_t input, int64_t output, int64_t errors, int64_
 }
 
 int64_t ppy_os_system(ppy_value command) { return PPY_BLOCKING(system(ppy_c_string(command))); }
+#endif

@@ -7,6 +7,9 @@ static int system_flags(int64_t flags) {
       {01, O_WRONLY},   {02, O_RDWR},      {0100, O_CREAT},     {0200, O_EXCL},         {0400, O_NOCTTY},
       {01000, O_TRUNC}, {02000, O_APPEND}, {04000, O_NONBLOCK}, {0200000, O_DIRECTORY}, {0400000, O_NOFOLLOW}};
   int result = O_CLOEXEC;
+#ifdef _WIN32
+  if (flags & 020000000) result |= _O_TEMPORARY;  // see tempfile.ppy
+#endif
   for (size_t i = 0; i < sizeof table / sizeof *table; i++) {
     if (flags & table[i].ours) result |= table[i].theirs;
   }

@@ -69,12 +69,35 @@ void ppy_os_remove_folder(ppy_value path, ppy_value name) { checked(rmdir(ppy_c_
 void ppy_os_unlink(ppy_value path, ppy_value name) { checked(unlink(ppy_c_string(path)), name); }
 void ppy_os_change_mode(ppy_value path, int64_t mode, ppy_value name) { checked(chmod(ppy_c_string(path), mode), name); }
 
-void ppy_os_rename(ppy_value from, ppy_value to, ppy_value name, ppy_value other_name) {
-  ppy_os_result(rename(ppy_c_string(from), ppy_c_string(to)), name, other_name);
+// Only Windows can be told not to replace a file, and must be told that a symbolic link leads to a folder.
+#ifdef _WIN32
+#define RENAME ppy_win_rename
+#define SYMLINK ppy_win_symlink
+#else
+#define RENAME(from, to, replaces) rename(from, to)
+#define SYMLINK(from, to, is_folder) symlink(from, to)
+#endif
+
+void ppy_os_rename(ppy_value from, ppy_value to, int replaces, ppy_value name, ppy_value other_name) {
+  ppy_os_result(RENAME(ppy_c_string(from), ppy_c_string(to), replaces), name, other_name);
 }
 
-void ppy_os_link(ppy_value from, ppy_value to, int symbolic, ppy_value name, ppy_value other_name) {
-  ppy_os_result((symbolic ? symlink : link)(ppy_c_string(from), ppy_c_string(to)), name, other_name);
+void ppy_os_link(ppy_value from, ppy_value to, ppy_value name, ppy_value other_name) {
+  ppy_os_result(link(ppy_c_string(from), ppy_c_string(to)), name, other_name);
+}
+
+void ppy_os_symbolic_link(ppy_value from, ppy_value to, int is_folder, ppy_value name, ppy_value other_name) {
+  ppy_os_result(SYMLINK(ppy_c_string(from), ppy_c_string(to), is_folder), name, other_name);
+}
+
+// See ppy_win_resolve. Other systems leave this to the library.
+ppy_value ppy_os_resolve(ppy_value path, int follow, ppy_value name) {
+#ifdef _WIN32
+  char resolved[PATH_MAX];
+  return checked(ppy_win_resolve(ppy_c_string(path), follow, resolved, sizeof resolved), name) < 0 ? PPY_NULL : ppy_os_bytes(resolved);
+#else
+  return ppy_raise_os_error(ENOSYS, name, PPY_NONE);
+#endif
 }
 
 // Seconds and nanoseconds of access and of modification. Negative nanoseconds mean now.

@@ -52,6 +52,14 @@ ppy_value ppy_os_platform(void) {
 #endif
 }
 
+int ppy_os_is_windows(void) {
+#ifdef _WIN32
+  return true;
+#else
+  return false;
+#endif
+}
+
 // The five fields of uname.
 ppy_value ppy_os_system_names(void) {
   struct utsname names;
@@ -60,7 +68,7 @@ ppy_value ppy_os_system_names(void) {
 }
 
 ppy_value ppy_os_error_text(int64_t number) {
-  const char *text = strerror(number);
+  const char *text = ppy_error_text(number);
   return ppy_str_from_utf8(text, strlen(text));
 }
 

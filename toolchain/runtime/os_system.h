@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "error_text.h"
+
 #ifdef _WIN32
 #include "windows_posix.h"
 #else

@@ -97,7 +97,7 @@ static bool is_readable(int64_t descriptor) {
 }
 
 // Windows cannot wait for pipes, nor tell whether one has room. So the input is always ready, and a
-// write to it fails with ENOSPC where it would block.
+// write to it takes nothing where it would block.
 int64_t ppy_os_await_pipes(int64_t input, int64_t output, int64_t errors, int64_t milliseconds) {
   if (input >= 0) SetNamedPipeHandleState((HANDLE)_get_osfhandle(input), &(DWORD){PIPE_NOWAIT}, NULL, NULL);
   for (uint64_t start = GetTickCount64();;) {
@@ -115,8 +115,13 @@ int64_t ppy_os_system(ppy_value command) {
   return status;
 }
 
+// Any number but those of the console's two events ends the process, as its exit code. A negative one gives the code 1.
 int ppy_win_kill(int64_t process, int64_t number) {
   if (number == CTRL_C_EVENT || number == CTRL_BREAK_EVENT) return ppy_win_result(GenerateConsoleCtrlEvent(number, process));
-  return ppy_win_terminate(process, number);
+  HANDLE handle = OpenProcess(PROCESS_TERMINATE | SYNCHRONIZE, FALSE, process);
+  if (ppy_win_result(handle != NULL)) return -1;
+  int result = ppy_win_result(TerminateProcess(handle, number < 0 ? 1 : number) || WaitForSingleObject(handle, 0) == WAIT_OBJECT_0);
+  CloseHandle(handle);
+  return result;
 }
 #endif

@@ -12,7 +12,7 @@
 
 #define BILLION 1000000000
 
-static void *allocate(size_t size) {
+void *ppy_win_allocate(size_t size) {
   void *memory = calloc(size, 1);
   if (!memory) ppy_fatal("MemoryError");
   return memory;
@@ -20,14 +20,14 @@ static void *allocate(size_t size) {
 
 wchar_t *ppy_win_wide(const char *text) {
   int length = MultiByteToWideChar(CP_UTF8, 0, text, -1, NULL, 0);
-  wchar_t *wide = allocate(length * sizeof *wide);
+  wchar_t *wide = ppy_win_allocate(length * sizeof *wide);
   MultiByteToWideChar(CP_UTF8, 0, text, -1, wide, length);
   return wide;
 }
 
 char *ppy_win_narrow(const wchar_t *text) {
   int length = WideCharToMultiByte(CP_UTF8, 0, text, -1, NULL, 0, NULL, NULL);
-  char *narrow = allocate(length);
+  char *narrow = ppy_win_allocate(length);
   WideCharToMultiByte(CP_UTF8, 0, text, -1, narrow, length, NULL, NULL);
   return narrow;
 }
@@ -35,7 +35,7 @@ char *ppy_win_narrow(const wchar_t *text) {
 char **ppy_win_arguments(void) {
   int count;
   wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
-  char **arguments = allocate((count + 1) * sizeof *arguments);
+  char **arguments = ppy_win_allocate((count + 1) * sizeof *arguments);
   for (int i = 0; i < count; i++) arguments[i] = ppy_win_narrow(wide[i]);
   LocalFree(wide);
   return arguments;
@@ -45,7 +45,7 @@ char **ppy_win_environment(void) {
   wchar_t *block = GetEnvironmentStringsW();
   size_t count = 0;
   for (wchar_t *entry = block; *entry; entry += wcslen(entry) + 1) count++;
-  char **variables = allocate((count + 1) * sizeof *variables), **next = variables;
+  char **variables = ppy_win_allocate((count + 1) * sizeof *variables), **next = variables;
   for (wchar_t *entry = block; *entry; entry += wcslen(entry) + 1) {
     // The others hold each drive's current folder.
     if (*entry != L'=') *next++ = ppy_win_narrow(entry);
@@ -115,17 +115,34 @@ int ppy_win_sleep(const struct timespec *time) {
   return 0;
 }
 
-struct ppy_win_tm *ppy_win_gmtime(const time_t *moment, struct ppy_win_tm *parts) {
-  *parts = (struct ppy_win_tm){.tm_zone = "UTC"};
-  return (errno = _gmtime64_s((ppy_win_system_tm *)parts, moment)) ? NULL : parts;
+// The C library knows the years from 1970 to 3000, and the calendar repeats every 400 years.
+#define CYCLE_YEARS 400
+#define CYCLE_SECONDS (146097 * (int64_t)86400)
+
+static int64_t whole_cycles(int64_t amount, int64_t cycle) { return amount / cycle - (amount % cycle < 0); }
+
+static struct ppy_win_tm *split(time_t moment, bool local, struct ppy_win_tm *parts) {
+  const int64_t margin = 2 * 86400;  // for the zone's offset
+  int64_t cycles = whole_cycles(moment, CYCLE_SECONDS);
+  moment %= CYCLE_SECONDS;
+  moment += moment < 0 ? CYCLE_SECONDS : 0;
+  if (moment < margin) moment += CYCLE_SECONDS, cycles--;
+  if ((errno = (local ? _localtime64_s : _gmtime64_s)((ppy_win_system_tm *)parts, &moment))) return NULL;
+  ppy_win_system_tm as_utc = *(ppy_win_system_tm *)parts;
+  parts->tm_gmtoff = _mkgmtime64(&as_utc) - moment;
+  parts->tm_zone = local ? _tzname[parts->tm_isdst > 0] : "UTC";
+  if (!__builtin_add_overflow(parts->tm_year, cycles * CYCLE_YEARS, &parts->tm_year)) return parts;
+  errno = EINVAL;
+  return NULL;
 }
 
-struct ppy_win_tm *ppy_win_localtime(const time_t *moment, struct ppy_win_tm *parts) {
-  if ((errno = _localtime64_s((ppy_win_system_tm *)parts, moment))) return NULL;
-  ppy_win_system_tm as_utc = *(ppy_win_system_tm *)parts;
-  parts->tm_gmtoff = _mkgmtime64(&as_utc) - *moment;
-  parts->tm_zone = _tzname[parts->tm_isdst > 0];
-  return parts;
+struct ppy_win_tm *ppy_win_gmtime(const time_t *moment, struct ppy_win_tm *parts) { return split(*moment, false, parts); }
+struct ppy_win_tm *ppy_win_localtime(const time_t *moment, struct ppy_win_tm *parts) { return split(*moment, true, parts); }
+
+time_t ppy_win_mktime(struct ppy_win_tm *parts) {
+  int64_t cycles = whole_cycles(parts->tm_year - (int64_t)72, CYCLE_YEARS);
+  parts->tm_year -= cycles * CYCLE_YEARS;
+  return _mktime64((ppy_win_system_tm *)parts) + cycles * CYCLE_SECONDS;
 }
 
 // The result is aligned to the size, which is a power of two.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
 
 	"rules_ppy/toolchain"
 )
@@ -32,11 +33,16 @@ runpy.run_path(sys.argv[0], run_name="__main__")
 
 // Command runs a file. Its imports resolve from root, unless that is empty.
 func Command(ctx context.Context, root, file string) *exec.Cmd {
+	return CommandOn(ctx, []string{"python3"}, root, file)
+}
+
+// CommandOn is Command with the words that start another interpreter.
+func CommandOn(ctx context.Context, python []string, root, file string) *exec.Cmd {
 	source, err := fs.ReadFile(toolchain.Stdlib, "ppy.ppy")
 	if err != nil {
 		panic(err)
 	}
-	command := exec.CommandContext(ctx, "python3", "-I", "-B", "-c", launcher, root, string(source), file)
+	command := exec.CommandContext(ctx, python[0], slices.Concat(python[1:], []string{"-I", "-B", "-c", launcher, root, string(source), file})...)
 	command.Env = append(os.Environ(), "LC_ALL=C.UTF-8")
 	return command
 }
