@@ -19,6 +19,9 @@ func (c *Checker) expr(e syntax.Expr, expected types.Type) types.Type {
 		}
 	}
 	t := c.surface(c.evaluate(e, expected))
+	if c.usesPackages {
+		t = c.accumulated(t)
+	}
 	c.record(e, t)
 	return t
 }

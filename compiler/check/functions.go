@@ -370,8 +370,10 @@ func (c *Checker) decorate(fn *function) types.Type {
 			c.inspectDecorator(decorator)
 		case name == "" && c.vouchedCallee("marker", decorator):
 			c.inspectDecorator(decorator)
-			if _, isFunction := t.(*types.Callable); isFunction && c.vouchedCallee("property", decorator) {
+			if plain, isFunction := t.(*types.Callable); isFunction && c.vouchedCallee("property", decorator) {
 				t = &types.Property{Get: t}
+			} else if isFunction && c.vouchedCallee("converter", decorator) {
+				t = &types.Callable{Rest: types.Any, Result: c.erased(plain.Result)}
 			}
 		case propertyDecorators[name]:
 			c.inspectDecorator(decorator)

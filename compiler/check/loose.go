@@ -133,6 +133,9 @@ func (c *Checker) fitsRoughly(got, want types.Type) bool {
 	if members := types.Members(want); len(members) > 1 {
 		return slices.ContainsFunc(members, func(one types.Type) bool { return c.fitsRoughly(got, one) })
 	}
+	if accepted, _ := c.config.Plugins.Accepts("declared", want, got); accepted {
+		return true
+	}
 	var given, wanted []types.Type
 	isLoose := false
 	if tuple, ok := want.(*types.Tuple); ok && c.asTuple(got) != nil {
@@ -192,4 +195,25 @@ func (c *Checker) equality(at syntax.Node, op syntax.Operator, left, right types
 		}
 	}
 	return c.builtin(boolClass)
+}
+
+// accumulated loosens the type of a variable that starts as a number and becomes an array, as a sum does.
+func (c *Checker) accumulated(t types.Type) types.Type {
+	union, ok := t.(*types.Union)
+	if !ok || !slices.ContainsFunc(union.Members, func(member types.Type) bool { _, isNumber := c.numberRank(member); return isNumber }) ||
+		!slices.ContainsFunc(union.Members, func(member types.Type) bool { return types.IsGradual(member) || c.holdsLoose(member) }) {
+		return t
+	}
+	return types.Loosen(t)
+}
+
+// takesOver reports whether the right operand carries out an operator, whatever the left one's type says.
+// A list leaves it to an array, and NumPy to the other libraries.
+func (c *Checker) takesOver(left, right types.Type) bool {
+	other, ok := right.(*types.Instance)
+	if !ok || !c.isLooseClass(other.Class) || other.Class.Lookup("__len__") == nil {
+		return false
+	}
+	own := c.nominal(left)
+	return own != nil && (own.Class.Known != "" && !c.isText(left) || c.isLooseClass(own.Class) && own.Class.Module == "numpy" && other.Class.Module != "numpy")
 }

@@ -204,7 +204,7 @@ func (c *Checker) operateOnce(at syntax.Node, op syntax.Operator, left types.Typ
 		return left
 	}
 	if _, isNumber := c.numberRank(left); isNumber && types.IsGradual(right.typ) || right.typ == types.Dynamic && op != syntax.Mod {
-		if op >= syntax.Lt && right.typ != types.Dynamic {
+		if op >= syntax.Lt && right.typ != types.Dynamic && !c.usesPackages {
 			return c.builtin(boolClass)
 		}
 		return right.typ
@@ -224,6 +224,11 @@ func (c *Checker) operateOnce(at syntax.Node, op syntax.Operator, left types.Typ
 			c.checkDeprecated(at, method)
 		}
 		return c.attempt(method, &call{node: at, args: []argument{right}})
+	}
+	if !inPlace && c.usesPackages && c.takesOver(left, right.typ) {
+		if result := c.callSpecial(at, right.typ, methods[1], left); result != nil {
+			return result
+		}
 	}
 	if inPlace && op < syntax.Lt {
 		if result := forward(methods[2]); result != nil {

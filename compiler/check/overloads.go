@@ -109,6 +109,8 @@ func (c *Checker) vagueArgument(m *match) (gradual types.Type) {
 				gradual = leaf
 			} else if cell, ok := leaf.(*types.Cell); ok && cell.Content == nil && !hasVar(passed.param.Type) || isSymbolic(leaf) {
 				gradual = types.Pending
+			} else if ok && c.usesPackages && slices.ContainsFunc(types.Members(cell.Content), types.IsGradual) && !hasVar(passed.param.Type) {
+				gradual = types.Unknown
 			}
 			return leaf
 		})

@@ -94,6 +94,8 @@ func (c *Checker) vouchesIn(m *Module) func(at source.Span, role string, t types
 		name := types.FullName(t)
 		if instance, ok := t.(*types.Instance); ok {
 			name = instance.Class.FullName()
+		} else if module, ok := t.(*types.Module); ok {
+			return c.isLoose(module.Name)
 		}
 		vouched, err := c.config.Plugins.Vouches(role, name)
 		if err != nil {

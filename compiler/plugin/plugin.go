@@ -83,7 +83,8 @@ func (s Set) Vouches(role, name string) (bool, error) {
 	return answer != nil, err
 }
 
-// Accepts reports whether a plugin lets a type stand in for another: as any "value", or for a model's "field".
+// Accepts reports whether a plugin lets a type stand in for another: as any "value", where one
+// is "declared", or for a model's "field".
 func (s Set) Accepts(role string, wanted, given types.Type) (bool, error) {
 	_, answer, err := s.ask("accepts", starlark.String(role), describe(wanted, 0), describe(given, 0))
 	return answer != nil, err

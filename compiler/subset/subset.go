@@ -160,6 +160,9 @@ func (j *judge) patch(at syntax.Node, owner types.Type, name string) {
 	const variable = types.Annotated | types.Undeclared
 	switch owner := owner.(type) {
 	case *types.Module:
+		if j.Vouches(at.Range(), "loose", owner) {
+			return // such libraries keep their settings in variables
+		}
 		isStream := owner.Name == "sys" && strings.HasPrefix(name, "std")
 		isHook := (owner.Name == "sys" || owner.Name == "threading") && strings.HasSuffix(name, "hook")
 		if !isStream && !isHook {

@@ -14,4 +14,8 @@ def vouch(role, name):
     return role in ("decorator", "base", "metaclass", "untyped", "loose") and name.partition(".")[0] == "numpy"
 
 def accepts(role, wanted, given):
+    if role == "declared" and given.cls == "numpy.ndarray":
+        # What has an unknown shape may be a scalar, as the product of two vectors is.
+        is_scalar = given.args[0].text == "tuple[Any, ...]" and wanted.cls in ("builtins.int", "builtins.float", "builtins.bool")
+        return is_scalar or wanted.cls == "collections.abc.Sequence"
     return role == "value" and any([wanted.cls in USED_AS.get(cls, []) for cls in (given.cls,) + given.bases])

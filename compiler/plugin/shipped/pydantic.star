@@ -3,6 +3,7 @@
 MODEL = "pydantic.main.BaseModel"
 
 ROLES = {
+    "converter": ["pydantic.validate_call_decorator.validate_call"],
     "field": ["pydantic.fields.Field"],
     "marker": [
         "pydantic.fields.computed_field",
@@ -10,6 +11,7 @@ ROLES = {
         "pydantic.functional_serializers.model_serializer",
         "pydantic.functional_validators.field_validator",
         "pydantic.functional_validators.model_validator",
+        "pydantic.validate_call_decorator.validate_call",
     ],
     "model": [MODEL, "pydantic.dataclasses.dataclass"],
     "property": ["pydantic.fields.computed_field"],
