@@ -70,8 +70,8 @@ type binder struct {
 func newBinder(m *Module, own *scope.Scope) *binder {
 	b := &binder{module: m, scope: own, flow: flow{live: true}}
 	b.Graph = &Graph{Scope: own, refs: make([]ref, len(own.Symbols)+1, len(own.Symbols)+8)}
-	b.Bindings = make([]Binding, Unbound+1, 16)
-	b.Conditions = make([]Condition, 1, 8)
+	b.Bindings = make([]Binding, Unbound+1, 4+2*len(own.Symbols))
+	b.Conditions = make([]Condition, 1, 4)
 	b.enterScope(own)
 	return b
 }

@@ -310,9 +310,44 @@ func isLambda(e syntax.Expr) bool { _, ok := e.(*syntax.Lambda); return ok }
 func (c *Checker) evaluateArguments(k *call) {
 	for i := range k.args {
 		if arg := &k.args[i]; arg.typ == nil && !isLambda(arg.expr) {
-			arg.typ = c.expr(arg.expr, nil)
+			arg.typ = c.evaluateOnce(arg.expr, nil)
 		}
 	}
+}
+
+// trial is the type of an argument under one expectation.
+type trial struct {
+	expected, typ types.Type
+	failures      int
+}
+
+// evaluateOnce is expr, but remembers its results while arguments are tried again. Nested calls
+// would otherwise multiply their overloads.
+func (c *Checker) evaluateOnce(e syntax.Expr, expected types.Type) types.Type {
+	if c.retries == 0 || c.inLambda || isLambda(e) {
+		return c.expr(e, expected)
+	}
+	for _, earlier := range c.retried[e] {
+		if types.Equal(earlier.expected, expected) {
+			c.failures += earlier.failures
+			return earlier.typ
+		}
+	}
+	failures, writes := c.failures, len(c.writes)
+	t := c.expr(e, expected)
+	if len(c.writes) == writes && c.retried != nil {
+		c.retried[e] = append(c.retried[e], trial{expected, t, c.failures - failures})
+	}
+	return t
+}
+
+// mayFitInContext reports whether an expected type could turn a value into one that fits.
+func (c *Checker) mayFitInContext(got, want types.Type) bool {
+	instance, ok := got.(*types.Instance)
+	return !ok || slices.ContainsFunc(types.Members(c.surface(want)), func(member types.Type) bool {
+		wanted, ok := member.(*types.Instance)
+		return !ok || wanted.Class.Is(types.TypedDict) || c.wouldFit(instance.Class.Erased(types.Any), wanted)
+	})
 }
 
 // finishArguments evaluates what is left, so that every expression is reported on once.
@@ -349,17 +384,19 @@ func (c *Checker) passes(arg *argument, want types.Type) (types.Type, bool) {
 		if c.fits(got, want) {
 			return got, true
 		}
-		if _, isForm := want.(*types.TypeForm); arg.expr == nil || !dependsOnContext(arg.expr) && !isForm {
+		if _, isForm := want.(*types.TypeForm); arg.expr == nil || !dependsOnContext(arg.expr) && !isForm || !c.mayFitInContext(got, want) {
 			return got, false
 		}
 	}
 	if c.retries >= maxRetries {
 		return types.Unknown, true
 	}
+	if c.retried == nil && got != nil {
+		c.retried = map[syntax.Expr][]trial{}
+	}
 	outer, failures := c.silence(), c.failures
 	c.retries++
-	again := c.expr(arg.expr, c.resolveKnown(want))
-	c.retries--
+	again := c.evaluateOnce(arg.expr, c.resolveKnown(want))
 	clean := c.failures == failures || got == nil
 	c.failures = failures
 	c.leave(outer)

@@ -30,7 +30,7 @@ func (c *Checker) noteCaller(f *frame, site callSite) {
 	if f.called != c.round {
 		f.called, f.callers = c.round, nil
 	}
-	if site.node != nil {
+	if site.node != nil && !c.muted {
 		f.callers = append(f.callers, site)
 	}
 }

@@ -24,12 +24,16 @@ func (c *Checker) callExpr(e *syntax.Call, expected types.Type) types.Type {
 	if object, ok := callee.(*types.ClassObject); ok && object.Exact && !object.Bare && c.reporting {
 		c.checkVariablesBound(e.Func, object.Of)
 	}
+	c.calls++
 	k := &call{node: e, args: c.argumentsOfCall(e), expected: expected}
 	if _, isUnion := callee.(*types.Union); isUnion {
 		c.evaluateArguments(k)
 	}
 	result := c.eachMember(callee, func(one types.Type) types.Type { return c.callSingle(one, k) })
 	c.finishArguments(k)
+	if c.calls--; c.calls == 0 {
+		c.retried = nil
+	}
 	if isKnown(result, "builtins.str") && c.keepsLiteral(e, k) {
 		return types.LiteralString
 	}
@@ -89,6 +93,9 @@ func (c *Checker) callSingle(callee types.Type, k *call) types.Type {
 	case *types.TypeVar:
 		return c.eachMember(c.upperBound(callee), func(bound types.Type) types.Type { return c.callSingle(bound, k) })
 	case *types.Instance:
+		if function := cachedFunction(callee); function != nil {
+			return c.callSingle(function, k)
+		}
 		if method := c.instanceMember(callee, callee, "__call__"); method != nil {
 			return c.indirectly(func() types.Type {
 				return c.eachMember(method, func(one types.Type) types.Type { return c.callSingle(one, k) })
@@ -240,10 +247,15 @@ func (c *Checker) bestMatch(signature *types.Callable, k *call) match {
 
 func (c *Checker) callSignature(signature *types.Callable, k *call) types.Type {
 	if len(signature.TypeParams) == 0 && !isVar(signature.Rest) && (signature.Rest == nil || types.IsGradual(signature.Rest)) {
-		if result := c.callPlain(signature, k); result != nil {
-			return result
+		var m match
+		if c.matchPlain(&m, signature, k) {
+			return c.conclude(&m)
 		}
 	}
+	return c.callGeneric(signature, k)
+}
+
+func (c *Checker) callGeneric(signature *types.Callable, k *call) types.Type {
 	c.evaluateArguments(k)
 	if c.awaitsGuess(k) {
 		return types.Never
@@ -256,12 +268,12 @@ func (c *Checker) callSignature(signature *types.Callable, k *call) types.Type {
 	return c.conclude(&m)
 }
 
-// callPlain calls a signature that has nothing to solve, evaluating each argument once with its
-// parameter's type in view. It returns nil if the signature is not so plain after all.
-func (c *Checker) callPlain(signature *types.Callable, k *call) types.Type {
-	m := match{binder: c.bindArguments(k, signature), signature: signature}
+// matchPlain matches a signature that has nothing to solve, evaluating each argument once with its
+// parameter's type in view. It returns false if the signature is not so plain after all.
+func (c *Checker) matchPlain(m *match, signature *types.Callable, k *call) bool {
+	m.binder, m.signature = c.bindArguments(k, signature), signature
 	if m.shape.args != nil && m.shape.args.Unpacked {
-		return nil
+		return false
 	}
 	for i := range m.passed {
 		passed := &m.passed[i]
@@ -276,8 +288,8 @@ func (c *Checker) callPlain(signature *types.Callable, k *call) types.Type {
 			m.faults = append(m.faults, fault{at: arg.node, name: passed.param.Name, got: passed.typ, want: want})
 		}
 	}
-	c.reportFaults(signature, &m)
-	return c.conclude(&m)
+	c.reportFaults(signature, m)
+	return true
 }
 
 // awaitsGuess reports whether an argument has no type yet, because it depends on this very call.
@@ -393,6 +405,11 @@ func (c *Checker) conclude(m *match) types.Type {
 // if that is inferred.
 func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, passed []passedArgument) types.Type {
 	fn := sourceOf(signature)
+	if signature.Def != nil {
+		if lambda, ok := signature.Def.Origin.(*closure); ok {
+			return c.callClosure(lambda, passed)
+		}
+	}
 	if fn == nil {
 		return c.applyConstraints(at, signature, passed)
 	}

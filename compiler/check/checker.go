@@ -46,9 +46,9 @@ type Checker struct {
 	inference
 	library
 
-	failures     int  // counts mistakes, also the silent ones
-	symbolic     bool // the constraints of a function are being gathered
-	retries      int  // how many arguments are being evaluated a second time
+	failures int  // counts mistakes, also the silent ones
+	symbolic bool // the constraints of a function are being gathered
+
 	boundMethods map[boundKey]types.Type
 	constructors map[*types.Class]*constructor
 	intersected  map[[2]*types.Class]*types.Class
@@ -64,12 +64,17 @@ type context struct {
 	scope  *scope.Scope
 	gate   binding.Gate // of the step that is being reported on
 
-	reporting    bool // mistakes, types and writes to cells count
-	declaring    bool // what is worked out is kept, so its mistakes are found only once
-	quoted       bool // the expression comes from a string, so its nodes have no valid IDs
-	inLambda     bool
-	indirections int  // see indirectly
-	tentative    bool // silent only because the call at hand may not be the one that counts
+	reporting bool // mistakes, types and writes to cells count
+	declaring bool // what is worked out is kept, so its mistakes are found only once
+	quoted    bool // the expression comes from a string, so its nodes have no valid IDs
+	inLambda  bool
+	muted     bool // while reporting: types count, and mistakes do not
+
+	calls        int                     // how many calls the expression at hand is an argument of
+	retries      int                     // how many arguments are being evaluated a second time
+	retried      map[syntax.Expr][]trial // what those have given, within one outermost call
+	indirections int                     // see indirectly
+	tentative    bool                    // silent only because the call at hand may not be the one that counts
 }
 
 // Module is a module whose source the checker can see.

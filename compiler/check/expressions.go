@@ -229,6 +229,9 @@ func (c *Checker) resetRegion(e syntax.Expr, forget bool) (first, end binding.Ke
 func (c *Checker) lambda(e *syntax.Lambda, expected types.Type) types.Type {
 	want := c.expectedSignature(expected, e)
 	signature := &types.Callable{Def: &types.Function{Name: "lambda"}, Params: make([]types.Param, len(e.Params))}
+	if want.Result == nil && len(e.Params) > 0 && c.infers() && !c.inLambda {
+		signature.Def = c.closureDef(e)
+	}
 	shape := c.shapeOf(want)
 	for i, param := range e.Params {
 		t := c.lambdaParam(param, i, shape)

@@ -24,6 +24,7 @@ type frame struct {
 
 	functions map[*syntax.FunctionDef]*function
 	cells     map[cellKey]*types.Cell
+	closures  map[*syntax.Lambda]*types.Function
 	used      int // the last round that called it
 	queued    bool
 	checked   int // the last round that ran its steps

@@ -20,6 +20,7 @@ type function struct {
 	owner *class // nil unless it is a method
 	info  *types.Function
 
+	signature   *signature // see signatureOf
 	main        *frame
 	specialised []*frame
 	general     *frame          // for symbolic arguments
@@ -129,8 +130,11 @@ func isPlaceholder(statement syntax.Stmt) bool {
 // signatureOf returns, working it out once, what a def's annotations say.
 func (c *Checker) signatureOf(fn *function) *signature {
 	m, def := fn.outer.module, fn.def
-	if found := m.signatures[def]; found != nil {
-		return found
+	if fn.signature == nil {
+		fn.signature = m.signatures[def]
+	}
+	if fn.signature != nil {
+		return fn.signature
 	}
 	s := &signature{inside: make([]types.Type, len(def.Params))}
 	s.Result = types.Unknown
@@ -439,7 +443,7 @@ func (c *Checker) applyDecorator(decorator syntax.Expr, t types.Type) types.Type
 		marked.Def = &def
 		return &marked
 	}
-	return result
+	return c.keepCached(result, t)
 }
 
 // checkDefaults reports the default values that do not fit their parameters.

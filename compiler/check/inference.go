@@ -22,6 +22,8 @@ type inference struct {
 
 	faults   []bodyFault // of this round
 	hopeless bool        // see mismatchf
+
+	closureDepth int
 }
 
 type cellKey struct {

@@ -16,6 +16,10 @@ func (c *Checker) eachMember(t types.Type, operate func(types.Type) types.Type) 
 		}
 		return operate(t)
 	}
+	return c.eachOfUnion(union, operate)
+}
+
+func (c *Checker) eachOfUnion(union *types.Union, operate func(types.Type) types.Type) types.Type {
 	members := union.Members
 	if union.Loose {
 		outer := c.silence()
@@ -29,7 +33,7 @@ func (c *Checker) eachMember(t types.Type, operate func(types.Type) types.Type) 
 		})
 		c.leave(outer)
 		if len(members) == 0 {
-			members = types.Members(types.Without(t, types.None))[:1]
+			members = types.Members(types.Without(union, types.None))[:1]
 		}
 	}
 	results := types.Joiner{Loose: union.Loose}

@@ -35,7 +35,7 @@ var fallbacks = map[diag.Code]diag.Code{
 // written as in an annotation.
 func (c *Checker) errorf(at syntax.Node, code diag.Code, format string, args ...any) *mistake {
 	c.failures++
-	if !c.reporting || at == nil {
+	if !c.reporting || c.muted || at == nil {
 		return nil
 	}
 	found := mistake{diag.Diagnostic{File: c.module.File, Span: at.Range(), Code: code, Message: describe(format, args...)}, fallbacks[code]}

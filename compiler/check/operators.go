@@ -119,6 +119,9 @@ func (c *Checker) operate(at syntax.Node, op syntax.Operator, left types.Type, r
 		if a == types.None && left == types.None || b == types.None && right.typ == types.None {
 			found.help("").fallsBackTo("")
 		}
+		if c.infers() {
+			return types.Pending // as Unknown it would spread to a field, and hide the mistake in the next round
+		}
 		return types.Unknown
 	}
 	return c.eachMember(left, func(a types.Type) types.Type {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/syntax"
 	"rules_ppy/compiler/types"
 )
 
@@ -26,6 +27,9 @@ func (c *Checker) callOverloads(callee *types.Overloaded, k *call) types.Type {
 	c.evaluateArguments(k)
 	if c.awaitsGuess(k) {
 		return types.Never
+	}
+	if c.retried == nil && c.calls > 1 {
+		c.retried = map[syntax.Expr][]trial{} // for all candidates, and the calls around this one
 	}
 	if result := c.firstOverload(candidates, k); result != nil {
 		return result

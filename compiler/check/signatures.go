@@ -12,7 +12,9 @@ func (c *Checker) asCallee(t types.Type) types.Type {
 	for range 4 {
 		switch value := c.asValue(c.bounded(t)).(type) {
 		case *types.Instance:
-			if t = c.member(t, "__call__"); t == nil {
+			if function := cachedFunction(value); function != nil {
+				t = function
+			} else if t = c.member(t, "__call__"); t == nil {
 				return nil
 			}
 		case *types.ClassObject, *types.Callable, *types.Overloaded, *types.Gradual:

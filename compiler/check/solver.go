@@ -32,6 +32,7 @@ type solver struct {
 	trail   []*slot
 	changed bool // a guess of the current cycle has turned out wrong
 	patient int  // how often the current cycle has been iterated
+	depth   int  // how many slots are active
 }
 
 const (
@@ -41,7 +42,9 @@ const (
 	giveUpFrom = 10
 	// A cycle ends here at the latest.
 	maxIterations = 16
-	independent   = math.MaxInt32
+	// A chain of answers that wait for each other is cut here, well before the stack's end.
+	maxDepth    = 100_000
+	independent = math.MaxInt32
 )
 
 // known returns a slot's answer or guess, or nil if it has to be computed.
@@ -69,12 +72,16 @@ func (c *Checker) solve(at *slot, compute func() types.Type) types.Type {
 	if answer := c.known(at); answer != nil {
 		return answer
 	}
+	if c.depth == maxDepth {
+		return types.Pending
+	}
+	c.depth++
 	outerLowest, outerChanged, outerPatient := c.lowest, c.changed, c.patient
 	mark, failures, undo := len(c.trail), c.failures, c.mark()
 	c.visits++
 	at.index, at.state = c.visits, active
 	for iteration := 1; ; iteration++ {
-		c.lowest, c.changed, at.hit = independent, false, false
+		c.lowest, c.changed, at.hit, c.retried = independent, false, false, nil
 		c.update(at, compute())
 		if c.lowest < at.index {
 			at.state, c.trail = provisional, append(c.trail, at)
@@ -96,6 +103,7 @@ func (c *Checker) solve(at *slot, compute func() types.Type) types.Type {
 		}
 		c.patient = iteration
 	}
+	c.depth--
 	c.failures, c.patient = failures, outerPatient
 	c.writes = c.writes[:undo.writes]
 	return at.answer

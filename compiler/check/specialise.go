@@ -45,6 +45,29 @@ func (c *Checker) specialise(fn *function, args []types.Type) *frame {
 	return f
 }
 
+// withoutOwnCells replaces by their contents the cells that a function's own calls have made. Each
+// frame has cells of its own, so a recursion that passed them on would need frames without end.
+func (c *Checker) withoutOwnCells(fn *function, args []types.Type) []types.Type {
+	var stemsFrom func(leaf types.Type, depth int) bool
+	stemsFrom = func(leaf types.Type, depth int) bool {
+		cell, ok := leaf.(*types.Cell)
+		if !ok || cell.Owner == nil {
+			return false
+		}
+		owner := cell.Owner.(*frame)
+		return owner.function == fn || depth < 2 && slices.ContainsFunc(owner.args, func(arg types.Type) bool {
+			return types.Contains(arg, func(inner types.Type) bool { return stemsFrom(inner, depth+1) })
+		})
+	}
+	for i, arg := range args {
+		if types.Contains(arg, func(leaf types.Type) bool { return stemsFrom(leaf, 0) }) {
+			args = slices.Clone(args)
+			args[i] = c.simplify(c.settle(arg))
+		}
+	}
+	return args
+}
+
 // inferCall checks a function's body for the argument types of a call, and returns its result.
 func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) types.Type {
 	for active := c.frame; c.symbolic && active != nil; active = active.calledFrom {
@@ -54,7 +77,7 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 			return nil
 		}
 	}
-	f := c.specialise(fn, args)
+	f := c.specialise(fn, c.withoutOwnCells(fn, args))
 	fn.called = true
 	c.noteEntered(at, f)
 	if c.symbolic && f != fn.main && f.calledFrom == nil {

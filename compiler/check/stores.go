@@ -189,7 +189,7 @@ func (c *Checker) isFrozenField(member *types.Member) bool {
 func (c *Checker) storeInferred(member *types.Member, instance *types.Instance, self types.Type, store attributeStore) {
 	current := c.specialize(member, instance, self)
 	if member.Cell != nil && !member.Cell.Frozen && c.infers() {
-		if !c.covers(current, types.Widen(store.value)) {
+		if slices.ContainsFunc(types.Members(types.Widen(store.value)), func(one types.Type) bool { return !c.covers(current, one) }) {
 			c.store(member.Cell, store.value)
 		}
 		if hasCell(store.value) || hasCell(current) {
