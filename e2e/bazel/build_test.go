@@ -160,6 +160,10 @@ func TestFixDeps(t *testing.T) {
 	w.run("build", "//fix:all")
 	w.equal(w.output(w.command(ppy(t), "fix-deps")), "")
 
+	w.write("fix/user.ppy", "import units, sqlite3\n")
+	w.equal(w.output(w.command(ppy(t), "fix-deps")), "//fix:user: add @rules_ppy//rules:python_stdlib\n")
+	w.replace("fix/BUILD", `"@rules_ppy//rules:python_stdlib",`, "")
+
 	w.write("fix/user.ppy", "import nowhere\n")
 	output, _ = w.command(ppy(t), "fix-deps").CombinedOutput()
 	w.expect(string(output), "user.ppy:1:8: error[E1102]: no ppy_library provides `nowhere`")

@@ -62,9 +62,10 @@ func (a *action) withPackages() func() (frontend.Packages, error) {
 	}
 }
 
-const standardModulesLabel = "@rules_ppy//rules:python_stdlib"
+// StandardModulesLabel is the dependency that gives a target the modules of an embedded CPython.
+const StandardModulesLabel = "@rules_ppy//rules:python_stdlib"
 
 // needsInterpreter says how a target gets an interpreter.
 func needsInterpreter(target string) string {
-	return fmt.Sprintf("an embedded CPython provides it, if you run buildozer 'add deps %s' %s", standardModulesLabel, shellWord(target))
+	return fmt.Sprintf("an embedded CPython provides it, if you run buildozer 'add deps %s' %s", StandardModulesLabel, shellWord(target))
 }

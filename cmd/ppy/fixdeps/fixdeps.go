@@ -15,6 +15,7 @@ import (
 	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
 	"rules_ppy/project"
+	"rules_ppy/worker/actions"
 )
 
 // Run fixes the targets that patterns name, in the workspace around the current folder. It lists
@@ -71,6 +72,7 @@ func (g *graph) plan(t *target, imports []importedModule) (project.DepsChange, [
 			}
 		}
 	}
+	dependsOnPython := slices.ContainsFunc(t.deps, func(label string) bool { return g.targets[label] == nil })
 	used, added := map[string]bool{}, map[string]bool{}
 	var diagnostics []diag.Diagnostic
 	for _, imported := range imports {
@@ -91,6 +93,9 @@ func (g *graph) plan(t *target, imports []importedModule) (project.DepsChange, [
 		case len(providers) > 1:
 			diagnostics = append(diagnostics, diag.New(imported.file, imported.Span, diag.UnknownModule,
 				"`%s` is provided by %s: add one to the deps of %s", module, strings.Join(providers, " and "), t.Label))
+		case dependsOnPython: // only a check can tell what that provides
+		case frontend.IsStandardModule(module):
+			added[actions.StandardModulesLabel] = true
 		case imported.Member != "" || !g.packages[module]:
 			diagnostics = append(diagnostics, diag.New(imported.file, imported.Span, diag.UnknownModule,
 				"no ppy_library provides `%s`", module))

@@ -17,6 +17,7 @@ ROLES = {
     "property": ["pydantic.fields.computed_field"],
 }
 
+# buildifier: disable=function-docstring
 def vouch(role, name):
     if role == "annotation":
         return name.startswith("pydantic.types.con")
@@ -36,6 +37,7 @@ EFFECTS = {
     "validation_alias": "renames",
 }
 
+# buildifier: disable=function-docstring
 def option(name, value):
     if name == "extra" and value in ("allow", "ignore"):
         return "extra"
@@ -58,8 +60,9 @@ def accepts(role, wanted, given):
 def is_union(kind):
     return not kind.cls and len(kind.args) > 0
 
+# Is false only where validation is sure to fail.
+# buildifier: disable=function-docstring
 def may_convert(wanted, given):
-    """Is false only where validation is sure to fail."""
     if is_union(given):
         return all([may_convert(wanted, member) for member in given.args])
     if is_union(wanted):
@@ -78,6 +81,7 @@ def may_convert(wanted, given):
         return given.cls not in COLLECTIONS + ("builtins.dict",) and MODEL not in given.bases
     return may_convert_parts(wanted, given)
 
+# buildifier: disable=function-docstring
 def may_convert_parts(wanted, given):
     if MODEL in wanted.bases:
         is_root = "pydantic.root_model.RootModel" in wanted.bases
