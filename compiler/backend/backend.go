@@ -55,7 +55,7 @@ func Library(module string, load Loader) (text []byte, err error) {
 		return nil, err
 	}
 	own := []*ir.Module{m}
-	o, err := optimise(own, load)
+	o, err := optimise(own, load, false)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func Program(modules []*ir.Module, mainModule string, load Loader, runtime reach
 		return nil, err
 	}
 	modules = slices.SortedFunc(slices.Values(modules), byName)
-	o, err := optimise(modules, load)
+	o, err := optimise(modules, load, false)
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +88,19 @@ func Program(modules []*ir.Module, mainModule string, load Loader, runtime reach
 	return append(texts, o.emitter.Trimmed(library)), nil
 }
 
+// Explain returns what stays slow in the users' modules, a line each.
+func Explain(modules []*ir.Module, load Loader) (lines []string, err error) {
+	defer catch(&err)
+	o, err := optimise(slices.SortedFunc(slices.Values(modules), byName), load, true)
+	if err != nil {
+		return nil, err
+	}
+	for _, remark := range o.optimiser.Remarks() {
+		lines = append(lines, remark.String())
+	}
+	return lines, nil
+}
+
 func byName(a, b *ir.Module) int { return cmp.Compare(a.Name, b.Name) }
 
 // optimised is the functions of some modules in their final form.
@@ -98,17 +111,21 @@ type optimised struct {
 	emitter   *emitc.Program
 }
 
-func optimise(modules []*ir.Module, load Loader) (*optimised, error) {
+func optimise(modules []*ir.Module, load Loader, explaining bool) (*optimised, error) {
 	all, err := withImports(modules, load)
 	if err != nil {
 		return nil, err
 	}
 	o := &optimised{all: all, optimiser: opt.NewProgram(all), emitter: emitc.NewProgram(all)}
+	o.optimiser.Explaining = explaining
 	for _, m := range modules {
 		for _, f := range m.Funcs {
 			o.funcs = append(o.funcs, o.optimiser.Optimised(f))
 		}
 	}
+	copies := o.optimiser.Copies()
+	o.funcs = append(o.funcs, copies...)
+	o.emitter.Add(copies...)
 	o.emitter.Optimised, o.emitter.ClassNumbers = true, o.optimiser.ClassNumbers
 	return o, nil
 }

@@ -34,6 +34,7 @@ type Unit struct {
 	Headers  fs.FS // its .h files can be included by name
 	Optimise bool
 	Checked  bool // with the runtime's leak and use-after-free checks
+	Lines    bool // with a table of the lines that #line names
 	UsesLibc bool // otherwise only the compiler's own headers are in reach
 }
 

@@ -54,17 +54,21 @@ func (z *Zig) command(ctx context.Context, scratch string, args ...string) *exec
 func (z *Zig) Compile(ctx context.Context, unit Unit, output string) error {
 	// Only `zig cc` knows where libc's headers are, but `zig clang` starts in a third of the time.
 	driver := []string{"cc", "-target", z.Platform.zigTarget, "-fno-sanitize=undefined"}
+	extra := z.CompileFlags
 	if !unit.UsesLibc {
 		driver = []string{
 			"clang", "--no-default-config", "-target", z.Platform.triple,
 			"-nostdinc", "-isystem", filepath.Join(z.LibDir, "include"), "-fno-asynchronous-unwind-tables",
+		}
+		if z.Platform.OS == "linux" && unit.Lines {
+			extra = append([]string{"-gline-tables-only", "-gno-column-info", "-ffile-compilation-dir=."}, extra...)
 		}
 		if z.Platform.OS == "linux" {
 			driver = append(driver, "-fno-pic")
 		}
 	}
 	return inScratch(func(scratch string) error {
-		args, err := unit.arguments(scratch, output, z.CompileFlags)
+		args, err := unit.arguments(scratch, output, extra)
 		if err != nil {
 			return err
 		}

@@ -116,6 +116,16 @@ func OptimisedC(targets []IR, main string, library Library, shards int) ([][]byt
 	return texts, asFault(err)
 }
 
+// Explain returns the lines of a program on which optimised code still dispatches, allocates or boxes.
+func Explain(program *Program) ([]string, error) {
+	modules, err := ir.Unmarshal(program.IR)
+	if err != nil {
+		return nil, err
+	}
+	lines, err := backend.Explain(modules, Library(LowerLibraryModule).load)
+	return lines, asFault(err)
+}
+
 // SourceName returns the name that a symbol of emitted C has in the source.
 func SourceName(symbol string) string { return emitc.SourceName(symbol) }
 

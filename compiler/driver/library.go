@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -103,5 +104,5 @@ var runtimeNames = sync.OnceValues(func() (names reach.Runtime, err error) {
 
 // EmittedUnit returns C from the back end, to be compiled.
 func EmittedUnit(name string, text []byte, optimise bool) cc.Unit {
-	return cc.Unit{Name: name + ".c", Text: text, Headers: toolchain.Runtime, Optimise: optimise}
+	return cc.Unit{Name: name + ".c", Text: text, Headers: toolchain.Runtime, Optimise: optimise, Lines: bytes.Contains(text, []byte("\n#line "))}
 }

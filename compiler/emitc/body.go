@@ -22,6 +22,8 @@ type body struct {
 	uses       []int32
 	yields     []*ir.Value
 	frameWords int
+	site       *ir.Site // of the C since siteStart
+	siteStart  int
 }
 
 func newBody(u *unit, f *ir.Func) *body {
@@ -44,6 +46,8 @@ func newBody(u *unit, f *ir.Func) *body {
 
 func (b *body) write() {
 	f := b.f
+	b.at(firstSite(f))
+	defer b.joinLines()
 	isWarm := slices.ContainsFunc(f.Blocks, func(block *ir.Block) bool { return block.Warm })
 	switch size := f.Size(); {
 	case !b.Optimised:
@@ -134,7 +138,7 @@ func (b *body) operands(values []*ir.Value) []string {
 
 func (b *body) block(block, next *ir.Block) {
 	for _, v := range block.Values[len(block.Phis()):] {
-		if !b.isInlineTest(v) {
+		if b.at(v.Site); !b.isInlineTest(v) {
 			b.statement(v)
 		}
 	}
@@ -178,6 +182,8 @@ func (b *body) failure(v *ir.Value) string {
 		return "!" + b.operand(v.Args[0])
 	case v.Rep == ir.Word:
 		return "!" + b.operand(v)
+	case strings.HasPrefix(v.Op.Name, "dict_position"):
+		return b.operand(v) + " < -1"
 	case v.Rep == ir.RawBool || v.Op == ir.Len:
 		return b.operand(v) + " < 0"
 	}

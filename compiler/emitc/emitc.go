@@ -32,11 +32,16 @@ func NewProgram(modules []*ir.Module) *Program {
 		for i, global := range m.Globals {
 			p.globals[ir.Qualify(m.Name, global.Name)] = i
 		}
-		for _, f := range m.Funcs {
-			p.funcs[f.Symbol] = f
-		}
+		p.Add(m.Funcs...)
 	}
 	return p
+}
+
+// Add lets emitted code name more functions.
+func (p *Program) Add(funcs ...*ir.Func) {
+	for _, f := range funcs {
+		p.funcs[f.Symbol] = f
+	}
 }
 
 // unit is one C file being written.
@@ -69,7 +74,7 @@ func (p *Program) Trimmed(modules []*ir.Module) []byte {
 	for _, m := range modules {
 		body := m.Funcs[0]
 		body.Symbol += "#trimmed"
-		p.funcs[body.Symbol] = body
+		p.Add(body)
 		u.moduleObject(m, "")
 		u.function(body)
 	}

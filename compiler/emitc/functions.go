@@ -55,6 +55,8 @@ func (u *unit) function(f *ir.Func) {
 	case f.Resumable():
 		u.printf("const ppy_generator_code %s = {%s, %s, %s, %d, %t};\n", u.descriptor(f.Symbol), u.entry(f.Symbol),
 			u.constant(name), u.constant(qualified), body.frameWords, f.Handles)
+	case f.CopyOf != "": // it is entered with the original's object
+		return
 	case f.Kind == ir.PlainFunc:
 		names, doc := make([]string, len(f.Params)), ir.None
 		for i, param := range f.Params {

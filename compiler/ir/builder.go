@@ -6,6 +6,8 @@ type Builder struct {
 	Block *Block
 	// OnFail returns the block, without phis, that an exception raised here goes to.
 	OnFail func() *Block
+	// Where returns the place in the users' source that operations stand for. It or its result may be nil.
+	Where func() *Site
 }
 
 // Emit appends an operation. One that can fail ends the block, and building goes on in a new one.
@@ -20,7 +22,9 @@ func (b *Builder) EmitNamed(op *Op, name string, args ...*Value) *Value {
 
 // Place appends a value that is in no block.
 func (b *Builder) Place(v *Value) *Value {
-	b.Block.Append(v)
+	if b.Block.Append(v); b.Where != nil {
+		v.Site = b.Where()
+	}
 	if v.Op.Fails {
 		next := b.Func.NewBlock()
 		b.Block.End(Check, v, next, b.OnFail())

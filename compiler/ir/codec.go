@@ -15,7 +15,7 @@ import (
 //
 // The words are the modules' fields in the order in which the methods of codec visit them, so one
 // description serves both directions.
-const version = 1
+const version = 2
 
 // Marshal returns the bytes of an IR file.
 func Marshal(modules []*Module) []byte {
@@ -213,6 +213,7 @@ func (c *codec) function(f *Func) {
 }
 
 type bodyCodec struct {
+	site *Site // of the value before
 	*codec
 	blocks []Block
 	values []Value
@@ -276,10 +277,16 @@ func (c *bodyCodec) value(v *Value) {
 	list(c.codec, &v.Args, c.valueRef)
 	c.hint(&v.Hint)
 	list(c.codec, &v.ArgHints, c.hint)
-	optional(c.codec, &v.Site, func(site *Site) {
-		c.texts(&site.Path, &site.Function)
-		number(c.codec, &site.Line)
-	})
+	isNewSite := v.Site != c.site
+	if c.flags(&isNewSite); isNewSite {
+		optional(c.codec, &v.Site, func(site *Site) {
+			c.texts(&site.Path, &site.Function)
+			number(c.codec, &site.Line)
+		})
+		c.site = v.Site
+	} else if !c.writing {
+		v.Site = c.site
+	}
 }
 
 func (c *codec) op(ref **Op) {

@@ -75,7 +75,7 @@ func (v *Value) LongString() string {
 	if v.Int != 0 || v.Op == Param {
 		fmt.Fprintf(&text, " [%d]", v.Int)
 	}
-	if v.Site != nil {
+	if v.Op == Trace {
 		fmt.Fprintf(&text, " %s:%d", v.Site.Function, v.Site.Line)
 	}
 	for _, arg := range v.Args {

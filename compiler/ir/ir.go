@@ -123,6 +123,7 @@ type Parameter struct {
 type Func struct {
 	Symbol, Name, QualifiedName string
 	Doc                         *Constant // or nil
+	CopyOf                      string    // the symbol of the function that the optimiser made this from
 	Kind                        FuncKind
 	Signature
 	Inlining Inlining
@@ -214,7 +215,7 @@ func (v *Value) ArgHint(i int) *facts.Hint {
 	return nil
 }
 
-// Site is a line of a traceback.
+// Site is a line of the users' source.
 type Site struct {
 	Path, Function string
 	Line           int

@@ -18,6 +18,7 @@ type builder struct {
 	// once is set while the code being lowered runs at most one time.
 	once bool
 	line int
+	site *ir.Site // the last that where gave
 
 	slots     map[*scope.Symbol]ir.Slot
 	handler   *landing
@@ -37,7 +38,7 @@ func (l *lowerer) newBuilder(f *ir.Func, own *scope.Scope) *builder {
 	f.Symbol = l.newSymbol(f.QualifiedName)
 	l.module.Funcs = append(l.module.Funcs, f)
 	b := &builder{lowerer: l, own: own, scope: own, slots: map[*scope.Symbol]ir.Slot{}}
-	b.Builder = ir.Builder{Func: f, Block: f.NewBlock(), OnFail: b.traced}
+	b.Builder = ir.Builder{Func: f, Block: f.NewBlock(), OnFail: b.traced, Where: b.where}
 	b.handler = b.newLanding()
 	b.outermost = b.handler
 	if f.Resumable() {
@@ -59,11 +60,18 @@ func (b *builder) traced() *ir.Block {
 	block := b.handler.traces[b.line]
 	if block == nil {
 		block = b.Func.NewBlock()
-		b.Func.Add(block, ir.Trace).Site = &ir.Site{Path: b.File.Path, Function: b.Func.Name, Line: b.line}
+		b.Func.Add(block, ir.Trace).Site = b.where()
 		block.JumpTo(b.handler.block)
 		b.handler.traces[b.line] = block
 	}
 	return block
+}
+
+func (b *builder) where() *ir.Site {
+	if !b.Library && (b.site == nil || b.site.Line != b.line) {
+		b.site = &ir.Site{Path: b.File.Path, Function: b.Func.Name, Line: b.line}
+	}
+	return b.site
 }
 
 func (b *builder) at(node syntax.Node) { b.line = b.File.Line(node.Range().Start) }

@@ -101,11 +101,13 @@ func (p *Program) resultType(v *ir.Value) valueType {
 	case (op == ir.NewObject || op == ir.MakeTuple) && v.Args[0].Op == ir.Const:
 		t = p.typeNamed(v.Args[0].Const.Text)
 	case op == ir.MakeGenerator && p.functions[v.Name] != nil:
-		t = p.nativeType([...]string{"generator", "coroutine", "async_generator"}[p.functions[v.Name].source.Kind-ir.GeneratorBody])
+		t = p.nativeType(p.functions[v.Name].source.Kind.Class())
 	case op == ir.MakeTuple || op == ir.MakeGenerator || op == ir.TypeOf || op == ir.Catch:
 		t = valueType{kinds: kObject}
 	case op == ir.ListItem:
 		t = t.without(kDone)
+	case op == dictValueAt:
+		t = t.without(kDone | kMissing)
 	case op == ir.CallDirect:
 		t = p.functions[v.Name].result
 	case op == ir.Phi:

@@ -53,14 +53,15 @@ func (r *rewriter) resolveGlobal(v *ir.Value) bool {
 }
 
 type fieldKey struct {
-	layout string
-	index  int
+	layout  string
+	index   int
+	isFinal bool
 }
 
 // field returns where instances of a class keep a name, unless a property hides it.
 func (c *class) field(name string) (key fieldKey, ok bool) {
 	member, _ := lookup(c.mro, name)
-	key = fieldKey{c.layout, slices.Index(c.fields, name)}
+	key = fieldKey{layout: c.layout, index: slices.Index(c.fields, name)}
 	return key, key.index >= 0 && (member == nil || member.Kind != ir.PropertyMember)
 }
 
@@ -81,12 +82,13 @@ func (r *rewriter) getAttribute(v *ir.Value) bool {
 	return r.dispatch(v, object, r.guessArg(v, 0), func(c *class) form {
 		member, _ := lookup(c.mro, name)
 		key, isField := c.field(name)
+		key.isFinal = r.isFinalField(c, name)
 		switch {
 		case !c.hasPlainAttributes():
 		case isField:
 			mustRaise := v.Op == ir.GetAttribute && member == nil && !c.overrides("__getattr__") && (c.module.Library || !r.mayGainAttribute(name))
 			return form{[2]any{key, mustRaise}, func(x *expansion) {
-				field := x.Field(ir.LoadField, name, key.layout, key.index, object)
+				field := x.accessField(ir.LoadField, name, key, object)
 				if field.Hint = v.Hint; mustRaise {
 					x.when(x.Is(field, ir.Null), ir.ExpectFalse, func() {
 						x.Emit(ir.RefuseAttribute, v.Args...)
@@ -166,15 +168,16 @@ func (r *rewriter) setAttribute(v *ir.Value) bool {
 	return r.dispatch(v, object, r.guessArg(v, 0), func(c *class) form {
 		member, _ := lookup(c.mro, name)
 		key, isField := c.field(name)
+		key.isFinal = r.isFinalField(c, name)
 		switch {
 		case v.Op == ir.SetAttribute && c.overrides("__setattr__"):
 		case isField && (member == nil || member.Kind != ir.OtherMember):
-			return form{key, func(x *expansion) { x.give(x.Field(ir.StoreField, name, key.layout, key.index, object, value)) }}
+			return form{key, func(x *expansion) { x.give(x.accessField(ir.StoreField, name, key, object, value)) }}
 		case isField: // if the member is a descriptor, the field is never set
 			return form{[1]any{key}, func(x *expansion) {
 				x.expect = ir.Either
-				x.guard(x.isSet(x.Field(ir.LoadField, name, key.layout, key.index, object)))
-				x.give(x.Field(ir.StoreField, name, key.layout, key.index, object, value))
+				x.guard(x.isSet(x.accessField(ir.LoadField, name, key, object)))
+				x.give(x.accessField(ir.StoreField, name, key, object, value))
 			}}
 		case member != nil && member.Setter != "" && acceptsPositional(r.functions[member.Setter].source, 2):
 			setter := r.functions[member.Setter]

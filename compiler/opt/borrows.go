@@ -24,23 +24,33 @@ type places uint64
 const (
 	containerItems places = 1 << iota
 	globalVariables
+	constructorStores
+	anyCall
+	firstField
 	everywhere = ^places(0)
 )
 
-func fieldPlace(name string) places {
+func fieldPlace(access *ir.Value) places {
+	if isFinal(access) {
+		return constructorStores
+	}
 	hash := fnv.New32a()
-	hash.Write([]byte(name))
-	return 4 << (hash.Sum32() % 62)
+	hash.Write([]byte(access.Name))
+	return firstField << (hash.Sum32() % 60)
 }
 
 func overwrites(v *ir.Value) places {
 	switch op := v.Op; {
 	case op == ir.StoreField:
-		return fieldPlace(v.Name)
+		return fieldPlace(v)
 	case op == ir.StoreGlobal:
 		return globalVariables
+	case op.Effect == ir.Calls && !setsFinals(v):
+		return everywhere &^ constructorStores
 	case op.Effect == ir.Calls || op == ir.SetDefaults || op == ir.EndHandling:
 		return everywhere
+	case op == dictStoreAt || op.Name == ir.DictSet.Name:
+		return containerItems
 	case op.Native && (op.Effect == ir.Stores || op.Effect == ir.Adds && op.Result == ir.Word && op.Class == ""):
 		return containerItems // it may hand over an item
 	}
@@ -118,30 +128,43 @@ func (s *borrowing) holdingOf(v *ir.Value) (holding, *ir.Value) {
 	return borrowed, nil
 }
 
-// dependsOn returns the places along the chain of loads that gave v.
-func dependsOn(v *ir.Value) places {
-	var found places
-	for ; isLoad(v); v = v.Args[0] {
-		switch {
-		case v.Op == ir.LoadField:
-			found |= fieldPlace(v.Name)
-		case len(v.Args) == 0:
-			return found | globalVariables | containerItems
-		case v.Op.Ownership == ir.Held:
-			found |= containerItems
+// dependencies returns, for each load and phi, the places along the chains of loads that give it.
+func (s *borrowing) dependencies() []places {
+	needs := make([]places, s.f.ValueCount())
+	for changed := true; changed; {
+		changed = false
+		for v := range s.f.Values {
+			found := needs[v.ID]
+			switch {
+			case v.Op == ir.Phi:
+				for _, arg := range v.Args {
+					found |= needs[arg.ID]
+				}
+			case !isLoad(v):
+			case len(v.Args) == 0:
+				found = globalVariables | containerItems | anyCall
+			case v.Op == ir.LoadField:
+				found = needs[v.Args[0].ID] | fieldPlace(v)
+			case v.Op.Ownership == ir.Held:
+				found = needs[v.Args[0].ID] | containerItems
+			default:
+				found = needs[v.Args[0].ID] | constructorStores // which a yield ends too
+			}
+			// A borrow keeps its holder alive, and a call could tell.
+			if isLoad(v) && (s.seesLifetimes || s.open) {
+				found |= anyCall
+			}
+			changed, needs[v.ID] = changed || found != needs[v.ID], found
 		}
 	}
-	if v.Op == ir.Phi {
-		return everywhere
-	}
-	return found | 1<<63 // so that a call ends every borrow
+	return needs
 }
 
 func (s *borrowing) findOverwritten(uses [][]use, overwritten []bool) {
-	candidates, needs := make([][]use, len(uses)), make([]places, len(uses))
+	candidates, needs := make([][]use, len(uses)), s.dependencies()
 	for v := range s.f.Values {
 		if v.Rep == ir.Word && (isLoad(v) || v.Op == ir.Phi) {
-			candidates[v.ID], needs[v.ID] = uses[v.ID], dependsOn(v)
+			candidates[v.ID] = uses[v.ID]
 		}
 	}
 	atStart, live := liveIn(s.f, candidates), newValueSet(s.f)

@@ -137,8 +137,10 @@ func (plan *virtual) pays(hot []bool) bool {
 			return true
 		}
 	}
+	// A tuple that only one branch keeps, as a new key, is made there.
+	isMoved := plan.object.Op == ir.MakeTuple && !plan.escapes[plan.object.Block]
 	for b := range plan.escapes {
-		if hot[b.ID] && !plan.made[b] {
+		if hot[b.ID] && !plan.made[b] && (!isMoved || !slices.ContainsFunc(b.Values, insertsKey)) {
 			return false
 		}
 	}
@@ -146,6 +148,8 @@ func (plan *virtual) pays(hot []bool) bool {
 		return hot[edge[0].ID] && !isColdEdge(edge[0], slices.Index(edge[0].Succs, edge[1]))
 	})
 }
+
+func insertsKey(v *ir.Value) bool { return v.Op == dictAppend || v.Op.Name == "ppy_set_add" }
 
 func (plan *virtual) escapesAt(v *ir.Value) bool {
 	for i, arg := range v.Args {

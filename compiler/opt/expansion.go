@@ -28,7 +28,7 @@ func (r *rewriter) expand(v *ir.Value, build func(x *expansion)) bool {
 	home.Values = home.Values[:len(home.Values)-1]
 	home.Kind, home.Control, home.Succs = ir.Unreachable, nil, nil
 	x := &expansion{rewriter: r, v: v, home: home, done: done, expect: ir.ExpectTrue}
-	x.Builder = ir.Builder{Func: f, Block: home, OnFail: func() *ir.Block { return failed }}
+	x.Builder = ir.Builder{Func: f, Block: home, OnFail: func() *ir.Block { return failed }, Where: func() *ir.Site { return v.Site }}
 	build(x)
 	if x.slow != nil {
 		x.Block = x.slow

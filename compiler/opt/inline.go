@@ -107,6 +107,9 @@ func (x *expansion) splice(body *ir.Func, self *ir.Value, args []*ir.Value, conn
 	for _, original := range body.Blocks {
 		b := cloner.Block(original)
 		for i, v := range b.Values {
+			if v.Site == nil {
+				v.Site = x.v.Site
+			}
 			if x.v.Op == ir.CallDirect {
 				x.passOnKnowledge(v, original.Values[i])
 			}

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"math/big"
 	"slices"
 
@@ -91,6 +92,11 @@ func (x *expansion) asWord(v *ir.Value) *ir.Value {
 	return x.lowBits(v)
 }
 
+func (x *expansion) guardShift(count *ir.Value) {
+	x.guard(x.smallTest(x.asSmall(count, smallNumeric), ir.GreaterOrEqual, x.Const(ir.Int(0))))
+	x.guard(x.smallTest(count, ir.Less, x.Const(ir.Int(64))))
+}
+
 func (r *rewriter) modular(v *ir.Value) bool {
 	leftType, rightType := r.guessArg(v, 0), r.guessArg(v, 1)
 	method, left, right := v.Op.Method, v.Args[0], v.Args[1]
@@ -99,12 +105,14 @@ func (r *rewriter) modular(v *ir.Value) bool {
 	}
 	mask, isMask := maskOf(method, right.Const)
 	shift, isShift := wordOf(right.Const)
-	isShift = isShift && shift < 64
+	isShift = isShift && shift < 64 || right.Op != ir.Const && rightType.kinds == kSmall && v.Int != 0
 	switch {
 	case v.Int == feedsReduction && (method != "lshift" || isShift):
 		return r.expand(v, func(x *expansion) {
 			x.guardNative(left, "int")
-			x.guardNative(right, "int")
+			if x.guardNative(right, "int"); method == "lshift" {
+				x.guardShift(right)
+			}
 			x.give(x.Emit(ir.ExactOperator(method), left, right))
 		})
 	case v.Int == reduces && isMask:
@@ -122,7 +130,8 @@ func (r *rewriter) modular(v *ir.Value) bool {
 		return false
 	case method == "rshift" && isShift:
 		return r.expand(v, func(x *expansion) {
-			x.giveWord(x.Emit(ir.WordOperator(method), x.asWord(left), x.Raw(int64(shift))), 1<<(64-shift)-1)
+			x.guardShift(right)
+			x.giveWord(x.Emit(ir.WordOperator(method), x.asWord(left), x.Emit(ir.UnboxInt, right)), math.MaxUint64>>shift)
 		})
 	case method == "xor" || method == "or" || method == "and":
 		if method != "and" || !isMask {

@@ -136,10 +136,13 @@ func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	if run.step(step{"version", (*Program).version}) {
 		run.settle(guesses)
 	}
+	run.step(step{"specialise calls", (*Program).specialiseCalls})
 	run.step(step{"unbox phis", (*Program).unboxPhis})
 	run.pass("box at uses", boxAtUses)
 	run.step(step{"remove redundancy", (*Program).removeRedundancy})
-	markWarm(run.f)
+	if markWarm(run.f); p.Explaining {
+		p.remarkOn(run.f, fn)
+	}
 	run.pass("count references", func(f *ir.Func) { p.countReferences(f, p.mayBorrow(fn)) })
 	return run.f
 }

@@ -8,6 +8,8 @@
 package opt
 
 import (
+	"slices"
+
 	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
 )
@@ -24,6 +26,11 @@ type Program struct {
 	hintTypes  map[*facts.Hint]valueType
 	hintNames  map[string]*class
 	inlined    map[*ir.Func]int // the calls inlined into each function
+	copies     []*function
+
+	// Explaining makes the optimiser keep Remarks.
+	Explaining bool
+	remarks    []Remark
 
 	// open is set when other code will be linked in, as it is for the library.
 	open bool
@@ -39,6 +46,9 @@ type function struct {
 	prepared  *ir.Func
 	preparing bool
 	runsOnce  bool
+	original  *function // if it is a copy
+	copies    map[string]*function
+	params    []paramUse
 	// What is known once it is prepared.
 	result, likelyResult valueType
 	weight               int
@@ -71,6 +81,8 @@ func NewProgram(modules []*ir.Module) *Program {
 	}
 	p.findClasses(modules)
 	p.findOnceFunctions(modules)
+	p.keysAreQuiet = !p.open && !p.runsAtRelease && p.modules[hostedModule] == nil &&
+		!slices.ContainsFunc(modules, func(m *ir.Module) bool { return !m.Library && !p.hasQuietKeys(m) })
 	return p
 }
 

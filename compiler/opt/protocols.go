@@ -81,9 +81,12 @@ func (r *rewriter) step(v *ir.Value) bool {
 func (r *rewriter) unpack(v *ir.Value) bool {
 	tuple, likely := v.Args[0], r.guessArg(v, 0)
 	if !likely.isPrecise() && r.lastChance && v.Fallbacks == 0 && v.Args[2].Const.Int < 0 {
-		likely = r.join(r.nativeType("tuple"), r.nativeType("list")) // so that failing is not cold
+		likely = r.join(r.nativeType("tuple"), r.nativeType("range")) // which has no form, so that failing is not cold
 	}
 	return v.Args[2].Const.Int < 0 && r.dispatch(v, tuple, likely, func(c *class) form {
+		if count := v.Args[1].Const.Int; c.Native == "list" && count > 0 && count <= maxUnrolledItems {
+			return form{c, func(x *expansion) { x.give(x.listAsTuple(tuple, count)) }}
+		}
 		if _, owner := lookup(c.mro, "__iter__"); owner == nil || owner.Native != "tuple" {
 			return form{}
 		}
@@ -92,6 +95,15 @@ func (r *rewriter) unpack(v *ir.Value) bool {
 			x.give(tuple)
 		}}
 	})
+}
+
+func (x *expansion) listAsTuple(list *ir.Value, count int64) *ir.Value {
+	x.insist(x.smallTest(x.Emit(ir.BoxInt, x.Emit(ir.ListLength, list)), ir.Equal, x.Const(ir.Int(count))))
+	items := make([]*ir.Value, count)
+	for i := range items {
+		items[i] = x.Emit(ir.ListItem, list, x.Raw(int64(i)))
+	}
+	return x.Tuple(items...)
 }
 
 func (r *rewriter) format(v *ir.Value) bool {

@@ -6,53 +6,6 @@ import (
 	"rules_ppy/compiler/ir"
 )
 
-// memory numbers the states of the fields and of everything else. Loads in one state agree.
-type memory struct{ fields, rest int32 }
-
-func (m memory) after(v *ir.Value) memory {
-	switch op := v.Op; {
-	case op == ir.StoreField:
-		m.fields = v.ID + 1
-	case op.Effect == ir.Calls:
-		m = memory{v.ID + 1, v.ID + 1}
-	case op.Effect >= ir.Adds && op != ir.KeepAlive && op != ir.Poll && op != ir.Trace:
-		m.rest = v.ID + 1
-	}
-	return m
-}
-
-// memoryAtStarts assumes that a loop changes nothing until it sees otherwise.
-func memoryAtStarts(f *ir.Func) []memory {
-	starts, ends, visited := make([]memory, f.BlockCount()), make([]memory, f.BlockCount()), make([]bool, f.BlockCount())
-	for changed := true; changed; {
-		changed = false
-		for _, b := range f.Blocks {
-			state, own, isFirst := memory{}, -b.ID-1, true
-			for _, pred := range b.Preds {
-				if !visited[pred.ID] {
-					continue
-				}
-				if isFirst {
-					state, isFirst = ends[pred.ID], false
-				}
-				if state.fields != ends[pred.ID].fields || starts[b.ID].fields == own {
-					state.fields = own
-				}
-				if state.rest != ends[pred.ID].rest || starts[b.ID].rest == own {
-					state.rest = own
-				}
-			}
-			changed = changed || !visited[b.ID] || state != starts[b.ID]
-			starts[b.ID], visited[b.ID] = state, true
-			for _, v := range b.Values {
-				state = state.after(v)
-			}
-			ends[b.ID] = state
-		}
-	}
-	return starts
-}
-
 type operandKey struct {
 	value *ir.Value
 	kind  ir.ConstKind
@@ -64,7 +17,7 @@ type valueKey struct {
 	op, name string
 	n        int64
 	state    int32
-	args     [3]operandKey
+	args     [4]operandKey
 }
 
 func keyOf(op *ir.Op, v *ir.Value, args []*ir.Value, state int32) valueKey {
@@ -89,7 +42,7 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 		value *ir.Value
 	}
 	const remembered = 4
-	dominators, starts, known := ir.NewDominators(f), memoryAtStarts(f), map[valueKey][]result{}
+	dominators, starts, known := ir.NewDominators(f), p.memoryAtStarts(f), map[valueKey][]result{}
 	remember := func(key valueKey, b *ir.Block, v *ir.Value) {
 		earlier := known[key]
 		known[key] = append(earlier[max(len(earlier)-remembered, 0):], result{b, v})
@@ -98,7 +51,7 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 		state := starts[b.ID]
 		for _, v := range b.Values[len(b.Phis()):] {
 			var key valueKey
-			switch state = state.after(v); {
+			switch state = p.memoryAfter(state, v); {
 			case len(v.Args) > len(key.args) || v.Op == ir.UnboxInt:
 				continue
 			case v.Op.Effect == ir.Computes || v.Op == ir.BoxFloat || v.Op == ir.BoxWord || v.Op == ir.LoadStable && v.Int == 1:
@@ -106,12 +59,10 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 			case p.runsAtRelease || p.open && v.Rep == ir.Word:
 				continue
 			case v.Op == ir.StoreField:
-				remember(keyOf(ir.LoadField, v, v.Args[:1], state.fields), b, v.Args[1])
+				remember(keyOf(ir.LoadField, v, v.Args[:1], state[regionRead(v)]), b, v.Args[1])
 				continue
-			case v.Op == ir.LoadField:
-				key = keyOf(v.Op, v, v.Args, state.fields)
 			case v.Op.Effect == ir.Reads:
-				key = keyOf(v.Op, v, v.Args, state.rest)
+				key = keyOf(v.Op, v, v.Args, state[regionRead(v)])
 			default:
 				continue
 			}
@@ -120,15 +71,19 @@ func (p *Program) removeRedundancy(f *ir.Func) (changed bool) {
 					continue
 				}
 				// A test is cheap, and tells the analysis more where it stands.
-				if v.Rep != ir.RawBool {
+				if v.Rep != ir.RawBool || v.Op.Fails {
 					v.Become(earlier.value)
 				} else if holds, known := branchTaken(dominators, earlier.value, b); known {
 					v.Become(f.Constant(ir.RawTruth(holds)))
 				}
 				changed = changed || v.Op == ir.Copy
 			}
-			if v.Op != ir.Copy {
+			switch {
+			case v.Op == ir.Copy:
+			case !v.Op.Fails:
 				remember(key, b, v)
+			case len(b.Succs[0].Preds) == 1:
+				remember(key, b.Succs[0], v)
 			}
 		}
 	}

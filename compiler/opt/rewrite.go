@@ -93,7 +93,7 @@ func (r *rewriter) specialise(v *ir.Value) bool {
 	if rule := rules[v.Op]; rule != nil {
 		return rule(r, v)
 	}
-	return false
+	return r.tableAccess(v)
 }
 
 var rules map[*ir.Op]func(*rewriter, *ir.Value) bool

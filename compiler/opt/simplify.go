@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -58,6 +59,10 @@ func (r *rewriter) simplify(v *ir.Value) bool {
 		return first.Op == ir.MakeFunction && r.replace(v, first.Args[1+v.Args[1].Const.Int])
 	case ir.TupleLength, ir.TupleItem:
 		return r.projectTuple(v)
+	case dictPosition[0]:
+		return r.spreadKey(v, dictPosition)
+	case setHas[0]:
+		return r.spreadKey(v, setHas)
 	case ir.MatchName:
 		return r.matchName(v)
 	}
@@ -198,9 +203,27 @@ func (r *rewriter) simplifyArithmetic(v *ir.Value) bool {
 		return v.Args[0].Op == ir.Const && r.fold(v, ir.FoldUnary(v.Op, v.Args[0].Const))
 	case v.Rep == ir.RawBool:
 		return r.alwaysFits(v) && r.fold(v, ir.RawTruth(true))
+	case v.Op.Class == "small" && v.Args[0].Op != ir.Const && isPowerOfTwo(v.Args[1]):
+		return r.divideByShifting(v, v.Args[1].Const.Int)
 	case v.Args[0].Op == ir.Const && v.Args[1].Op == ir.Const:
 		folded := ir.FoldBinary(v.Op.Method, v.Args[0].Const, v.Args[1].Const)
 		return folded != nil && (v.Op.Class != "small" || folded.Kind == ir.SmallConst) && r.fold(v, folded)
+	}
+	return false
+}
+
+func isPowerOfTwo(v *ir.Value) bool {
+	return v.Is(ir.SmallConst) && v.Const.Int > 0 && v.Const.Int&(v.Const.Int-1) == 0
+}
+
+func (r *rewriter) divideByShifting(v *ir.Value, divisor int64) bool {
+	shift, _ := ir.SmallOperator("rshift")
+	mask, _ := ir.SmallOperator("and")
+	switch v.Op.Method {
+	case "floordiv":
+		return r.mutate(v, shift, v.Args[0], r.f.Constant(ir.Int(int64(bits.TrailingZeros64(uint64(divisor))))))
+	case "mod":
+		return r.mutate(v, mask, v.Args[0], r.f.Constant(ir.Int(divisor-1)))
 	}
 	return false
 }

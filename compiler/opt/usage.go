@@ -19,11 +19,28 @@ type usage struct {
 	runsAtRelease bool
 	// seesLifetimes says that the moment at which an object dies can show.
 	seesLifetimes bool
+	// reassigned holds the attributes that are set outside constructors.
+	reassigned   map[string]bool
+	reassignsAny bool
+	// keysAreQuiet says that no __hash__ or __eq__ changes anything, and hasKeyMethods that the users have one.
+	keysAreQuiet, hasKeyMethods bool
 }
+
+const hostedModule = "_hosted"
 
 func (p *Program) findUsage(modules []*ir.Module) {
 	p.assigned, p.assignedOnClasses, p.defined = map[string]bool{}, map[string]bool{}, map[string]bool{}
+	p.reassigned = map[string]bool{}
 	for _, m := range modules {
+		p.reassignsAny = p.reassignsAny || !m.Library && slices.ContainsFunc(m.Imports, func(name string) bool {
+			top, _, _ := strings.Cut(name, ".")
+			return slices.Contains(settersByName, top)
+		})
+		for _, f := range m.Funcs {
+			if !p.open {
+				p.noteReassignments(f, m.Library)
+			}
+		}
 		hasFinaliser := slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return f.Name == "__del__" })
 		if m.Library {
 			// Files are behind builtins, which every program has, so "open" stands for them.

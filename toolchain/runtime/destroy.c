@@ -5,6 +5,8 @@
 
 // Objects below this depth wait in a list, so that freeing a long chain does not recurse.
 #define MAX_DEPTH 200
+// A longer tuple may have a hash to forget.
+#define SHORT_TUPLE 8
 
 bool ppy_finalisers_exist, ppy_heap_has_finalisers, ppy_finalisers_stopped;
 
@@ -81,27 +83,59 @@ static PPY_COLD void destroy_waiting(void) {
   depth--;
 }
 
-static __attribute__((noinline)) void destroy_holder(ppy_value object) {
-  const ppy_class *cls = ppy_classes[PPY_HEAD(object)->class_id];
+PPY_INLINE void leave_level(void) {
+  if (--depth == 0 && PPY_UNLIKELY(waiting_count)) destroy_waiting();
+}
+
+static __attribute__((noinline)) void destroy_holder(ppy_value object, const ppy_class *cls) {
   if (PPY_UNLIKELY(depth >= MAX_DEPTH)) return postpone(object);
   depth++;
-  if (cls->plain_release) {
-    ppy_value *field = &PPY_FIELD(object, 1), *end = field + cls->field_count;
-    for (; field < end; field++) ppy_release_nullable(*field);
-    ppy_free_traced((void *)object, cls->size);
-  } else if (cls->hook_release) {
+  if (cls->hook_release) {
     cls->layout->clear(object);
     if (cls->size) ppy_pool_free(cls->traced, (void *)object, cls->size);
   } else {
     destroy_unusual(object, cls);
   }
-  if (--depth == 0 && PPY_UNLIKELY(waiting_count)) destroy_waiting();
+  leave_level();
+}
+
+// Releases an object's words from one on, forwards or backwards, and frees it.
+static __attribute__((noinline)) void destroy_words(ppy_value object, size_t size, ppy_value *word, ppy_value *end, int step) {
+  bool is_too_deep = ++depth >= MAX_DEPTH;
+  for (; word != end; word += step) {
+    if (PPY_UNLIKELY(is_too_deep) && *word && ppy_is_pointer(*word) && PPY_HEAD(*word)->count == 1) {
+      PPY_HEAD(*word)->count = 0;
+      postpone(*word);
+    } else {
+      ppy_release_nullable(*word);
+    }
+  }
+  ppy_free_traced((void *)object, size);
+  leave_level();
+}
+
+// The same without a frame, for as long as nothing else dies.
+PPY_INLINE void destroy_plain(ppy_value object, size_t size, ppy_value *word, ppy_value *end, int step) {
+  for (; word != end; word += step) {
+    if (!ppy_is_pointer(*word) || !*word) continue;
+    ppy_check_alive(*word);
+    if (PPY_HEAD(*word)->count == 1) return destroy_words(object, size, word, end, step);
+    PPY_HEAD(*word)->count--;
+  }
+  ppy_free_traced((void *)object, size);
 }
 
 void ppy_destroy(ppy_value object) {
-  // Strings die most often, and hold nothing.
-  if (PPY_HEAD(object)->class_id == PPY_CLASS_str) ppy_str_free(object);
-  else destroy_holder(object);
+  uint32_t id = PPY_HEAD(object)->class_id;
+  if (id == PPY_CLASS_str) return ppy_str_free(object);
+  if (id == PPY_CLASS_tuple && ppy_tuple_length(object) <= SHORT_TUPLE) {
+    ppy_tuple *tuple = PPY_AS(ppy_tuple, object);
+    return destroy_plain(object, sizeof *tuple + tuple->length * sizeof(ppy_value), tuple->items + tuple->length - 1, tuple->items - 1, -1);
+  }
+  const ppy_class *cls = ppy_classes[id];
+  if (cls->plain_release) return destroy_plain(object, cls->size, &PPY_FIELD(object, 1), &PPY_FIELD(object, 1 + cls->field_count), 1);
+  if (id == PPY_CLASS_int) return cls->layout->clear(object);
+  destroy_holder(object, cls);
 }
 
 // An object on its way out has a count of zero and still holds references.

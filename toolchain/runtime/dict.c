@@ -68,6 +68,25 @@ static int64_t locate_hashed(const ppy_dict *self, ppy_value key, int64_t hash) 
 
 PPY_INLINE int64_t hash_of(ppy_value key) { return ppy_key_hash(key, "dict key"); }
 
+static __attribute__((noinline)) int64_t locate_made(const ppy_dict *self, int count, const ppy_value *items) {
+  ppy_value key = ppy_key_of(count, items);
+  int64_t position = locate_hashed(self, key, hash_of(key));
+  ppy_release(key);
+  return position;
+}
+
+// As locate, for a key that ppy_matches_items takes. It calls nothing unless it meets another key of that hash.
+PPY_INLINE int64_t locate_items(const ppy_dict *self, int64_t hash, int count, const ppy_value *items) {
+  if (!self->length) return ABSENT;
+  uint32_t mask = self->mask, probe = hash & mask;
+  for (uint32_t attempt = 1; self->slots[probe]; probe = next_probe(probe, attempt++, hash, mask)) {
+    uint32_t position = (self->slots[probe] ^ ((uint32_t)hash & ~mask)) - 1;
+    if (position >= self->end || self->entries[position].hash != hash) continue;
+    return PPY_LIKELY(ppy_matches_items(self->entries[position].key, count, items)) ? position : locate_made(self, count, items);
+  }
+  return ABSENT;
+}
+
 // Moves the entries to a table of at least that many slots, leaving `gap` free positions before them.
 static bool rebuild(ppy_dict *self, int64_t least_size, uint32_t gap) {
   int64_t size = SMALLEST_SIZE;
@@ -138,11 +157,24 @@ ppy_value ppy_dict_new(void) {
   return (ppy_value)self;
 }
 
-ppy_value ppy_dict_search(ppy_value dict, ppy_value key) {
+int64_t ppy_dict_search(ppy_value dict, ppy_value key) {
+  if (!ppy_is_exactly(key, PPY_CLASS_str)) return locate_hashed(DICT(dict), key, hash_of(key));
+  return locate_items(DICT(dict), ppy_str_hash(key), 0, &key);
+}
+
+PPY_INLINE int64_t position_of_tuple(ppy_value dict, int count, const ppy_value *items) {
+  int64_t hash;
+  if (PPY_LIKELY(ppy_hash_scalars(count, items, &hash))) return locate_items(DICT(dict), hash, count, items);
+  return locate_made(DICT(dict), count, items);
+}
+
+int64_t ppy_dict_position2(ppy_value dict, ppy_value a, ppy_value b) { return position_of_tuple(dict, 2, (ppy_value[]){a, b}); }
+
+int64_t ppy_dict_position3(ppy_value dict, ppy_value a, ppy_value b, ppy_value c) { return position_of_tuple(dict, 3, (ppy_value[]){a, b, c}); }
+
+void ppy_dict_append(ppy_value dict, ppy_value key, ppy_value value) {
   int64_t hash = hash_of(key);
-  if (hash == -1) return PPY_NULL;
-  int64_t position = locate(DICT(dict), key, hash);
-  return position >= 0 ? DICT(dict)->entries[position].value : position == ABSENT ? PPY_MISSING : PPY_NULL;
+  if (hash != -1) append(DICT(dict), key, hash, value);
 }
 
 void ppy_dict_set(ppy_value dict, ppy_value key, ppy_value value) {

@@ -35,21 +35,42 @@ PPY_INLINE bool ppy_known_hash(ppy_value v, int64_t *hash) {
 }
 
 ppy_value ppy_dict_new(void);
-ppy_value ppy_dict_search(ppy_value dict, ppy_value key);
+int64_t ppy_dict_search(ppy_value dict, ppy_value key);
 
-// The value, borrowed; PPY_MISSING if there is none; PPY_NULL after raising.
-PPY_INLINE ppy_value ppy_dict_find(ppy_value dict, ppy_value key) {
+// The position of a key; -1 if there is none; -2 after raising.
+PPY_INLINE int64_t ppy_dict_position(ppy_value dict, ppy_value key) {
   const ppy_dict *self = PPY_AS(ppy_dict, dict);
   int64_t hash;
   if (ppy_known_hash(key, &hash)) {
-    if (!self->length) return PPY_MISSING;
+    if (!self->length) return -1;
     uint32_t slot = self->slots[hash & self->mask];
     uint32_t position = (slot ^ ((uint32_t)hash & ~self->mask)) - 1;
-    if (PPY_LIKELY(position < self->end && self->entries[position].key == key)) return self->entries[position].value;
-    if (!slot) return PPY_MISSING;
+    if (PPY_LIKELY(position < self->end && self->entries[position].key == key)) return position;
+    if (!slot) return -1;
   }
   return ppy_dict_search(dict, key);
 }
+
+// The same for a tuple of these items.
+int64_t ppy_dict_position2(ppy_value dict, ppy_value a, ppy_value b);
+int64_t ppy_dict_position3(ppy_value dict, ppy_value a, ppy_value b, ppy_value c);
+#define ppy_is_position(position) ((position) >= 0)
+
+// The value, borrowed; PPY_MISSING if there is none; PPY_NULL after raising.
+PPY_INLINE ppy_value ppy_dict_find(ppy_value dict, ppy_value key) {
+  int64_t position = ppy_dict_position(dict, key);
+  return position >= 0 ? PPY_AS(ppy_dict, dict)->entries[position].value : position == -1 ? PPY_MISSING : PPY_NULL;
+}
+
+// Takes over the value.
+PPY_INLINE void ppy_dict_store_at(ppy_value dict, int64_t position, ppy_value value) {
+  ppy_value *slot = &PPY_AS(ppy_dict, dict)->entries[position].value, old = *slot;
+  *slot = value;
+  ppy_release(old);
+}
+
+// ppy_dict_set for a key that is not there.
+void ppy_dict_append(ppy_value dict, ppy_value key, ppy_value value);
 
 // Borrows both.
 void ppy_dict_set(ppy_value dict, ppy_value key, ppy_value value);

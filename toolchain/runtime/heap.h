@@ -105,7 +105,9 @@ PPY_INLINE void ppy_release(ppy_value v) {
 PPY_INLINE ppy_value ppy_retain_nullable(ppy_value v) { return v ? ppy_retain(v) : v; }
 
 PPY_INLINE void ppy_release_nullable(ppy_value v) {
-  if (ppy_is_pointer(v) && v) ppy_release_object(v);
+  if (!ppy_is_pointer(v)) return;
+  __asm__("" : "+r"(v));  // two branches cost less than merging their conditions
+  if (v) ppy_release_object(v);
 }
 
 // Stores an owned value, then releases what the slot held.

@@ -51,6 +51,46 @@ PPY_INLINE int ppy_keys_same(ppy_value a, ppy_value b) {
   return ppy_items_same(a, b);
 }
 
+// A round of xxHash64 for each item of a tuple. The values decide the order of sets, so they are CPython's.
+#define PPY_TUPLE_HASH_START 2870177450012600261u
+
+PPY_INLINE uint64_t ppy_tuple_hash_round(uint64_t state, int64_t hash) {
+  state += hash * 14029467366897019727u;
+  return (state << 31 | state >> 33) * 11400714785074694791u;
+}
+
+PPY_INLINE int64_t ppy_tuple_hash_end(uint64_t state, int64_t length) {
+  state += length ^ PPY_TUPLE_HASH_START ^ 3527539;
+  return (int64_t)state == -1 ? 1546275796 : (int64_t)state;
+}
+
+// Gives the hash of a tuple of these items, if they are small integers and exact strs.
+PPY_INLINE bool ppy_hash_scalars(int count, const ppy_value *items, int64_t *hash) {
+  uint64_t state = PPY_TUPLE_HASH_START;
+  for (int i = 0; i < count; i++) {
+    if (!ppy_is_small(items[i]) && !ppy_is_exactly(items[i], PPY_CLASS_str)) return false;
+    state = ppy_tuple_hash_round(state, ppy_is_small(items[i]) ? ppy_small_hash(ppy_small_value(items[i])) : ppy_str_hash(items[i]));
+  }
+  *hash = ppy_tuple_hash_end(state, count);
+  return true;
+}
+
+PPY_INLINE bool ppy_scalars_match(ppy_value a, ppy_value b) {
+  return a == b || (ppy_are_exactly(a, b, PPY_CLASS_str) && ppy_str_equal(a, b));
+}
+
+// Whether a key certainly equals the tuple of some items, or for a count of zero the first item itself.
+PPY_INLINE bool ppy_matches_items(ppy_value key, int count, const ppy_value *items) {
+  if (!count) return ppy_scalars_match(key, items[0]);
+  if (!ppy_is_exactly(key, PPY_CLASS_tuple) && (ppy_class_of(key)->layout_id != PPY_CLASS_tuple || !ppy_class_of(key)->native_compare)) return false;
+  bool matches = ppy_tuple_length(key) == count;
+  for (int i = 0; i < count; i++) matches = matches && ppy_scalars_match(ppy_tuple_item(key, i), items[i]);
+  return matches;
+}
+
+// The key that ppy_matches_items stands for.
+PPY_INLINE ppy_value ppy_key_of(int count, const ppy_value *items) { return count ? ppy_tuple_from(count, items) : ppy_retain(items[0]); }
+
 int ppy_less_by_method(ppy_value left, ppy_value right, ppy_value method);
 
 // The truth of a < b, for items that only their containers hold.

@@ -195,6 +195,36 @@ int ppy_set_search(ppy_value set, ppy_value key) {
   return slot == FAILED ? -1 : slot >= 0;
 }
 
+static __attribute__((noinline)) int has_made(ppy_value set, int count, const ppy_value *items) {
+  ppy_value key = ppy_key_of(count, items);
+  int found = ppy_set_contains(set, key);
+  ppy_release(key);
+  return found;
+}
+
+// For a key that ppy_matches_items takes. It calls nothing unless it meets another key of that hash.
+PPY_INLINE int has_items(ppy_value set, int64_t hash, int count, const ppy_value *items) {
+  if (!SET(set)->size) return 0;
+  for (probe p = first_probe(SET(set), hash);; advance(&p)) {
+    ppy_set_entry entry = SET(set)->table[p.slot];
+    if (entry.hash == hash && entry.key) return PPY_LIKELY(ppy_matches_items(entry.key, count, items)) ? 1 : has_made(set, count, items);
+    if (!entry.key && !entry.hash) return 0;
+  }
+}
+
+PPY_INLINE int has_tuple(ppy_value set, int count, const ppy_value *items) {
+  int64_t hash;
+  return PPY_LIKELY(ppy_hash_scalars(count, items, &hash)) ? has_items(set, hash, count, items) : has_made(set, count, items);
+}
+
+int ppy_set_has(ppy_value set, ppy_value key) {
+  if (ppy_is_small(key)) return has_items(set, ppy_small_hash(ppy_small_value(key)), 0, &key);
+  return ppy_is_exactly(key, PPY_CLASS_str) ? has_items(set, ppy_str_hash(key), 0, &key) : ppy_set_contains(set, key);
+}
+
+int ppy_set_has2(ppy_value set, ppy_value a, ppy_value b) { return has_tuple(set, 2, (ppy_value[]){a, b}); }
+int ppy_set_has3(ppy_value set, ppy_value a, ppy_value b, ppy_value c) { return has_tuple(set, 3, (ppy_value[]){a, b, c}); }
+
 void ppy_set_add(ppy_value set, ppy_value key) {
   int64_t hash = ppy_key_hash(key, "set element");
   if (hash != -1) add_in_line(SET(set), key, hash);

@@ -21,6 +21,11 @@ extern const ppy_layout ppy_set_layout, ppy_frozenset_layout;
 
 PPY_INLINE int64_t ppy_set_length(ppy_value set) { return PPY_AS(ppy_set, set)->length; }
 
+// The operator "in", also for a tuple of some items.
+int ppy_set_has(ppy_value set, ppy_value key);
+int ppy_set_has2(ppy_value set, ppy_value a, ppy_value b);
+int ppy_set_has3(ppy_value set, ppy_value a, ppy_value b, ppy_value c);
+
 // The first slot with a key from this one on, or -1.
 PPY_INLINE int64_t ppy_set_seek(ppy_value set, int64_t slot) {
   const ppy_set *self = PPY_AS(ppy_set, set);

@@ -60,19 +60,15 @@ ppy_value ppy_tuple_slice(ppy_value tuple, ppy_value start, ppy_value stop, ppy_
   return (ppy_value)self;
 }
 
-// A round of xxHash64 for each item. The values decide the order of sets, so they are CPython's.
 PPY_INLINE int64_t hash_items(ppy_value tuple) {
-  const uint64_t prime1 = 11400714785074694791u, prime2 = 14029467366897019727u, prime5 = 2870177450012600261u;
   const ppy_tuple *self = TUPLE(tuple);
-  uint64_t state = prime5;
+  uint64_t state = PPY_TUPLE_HASH_START;
   for (int64_t i = 0; i < self->length; i++) {
     int64_t hash;
     if (!ppy_known_hash(self->items[i], &hash) && (ppy_poll() || (hash = ppy_hash(self->items[i])) == -1)) return -1;
-    state += hash * prime2;
-    state = (state << 31 | state >> 33) * prime1;
+    state = ppy_tuple_hash_round(state, hash);
   }
-  state += self->length ^ prime5 ^ 3527539;
-  return (int64_t)state == -1 ? 1546275796 : (int64_t)state;
+  return ppy_tuple_hash_end(state, self->length);
 }
 
 #define LONG_TUPLE 32

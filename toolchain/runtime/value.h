@@ -18,13 +18,15 @@ typedef __SIZE_TYPE__ size_t;
 #define false 0
 #endif
 
-#define PPY_INLINE static inline __attribute__((always_inline, unused))
 #define PPY_COLD __attribute__((cold, noinline))
 #define PPY_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PPY_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #ifdef __clang__
 #define PPY_UNOPTIMISED __attribute__((optnone, noinline))
+// Without lines of its own, inlined code counts towards the line of the source that it serves.
+#define PPY_INLINE static inline __attribute__((always_inline, unused, nodebug))
 #else
+#define PPY_INLINE static inline __attribute__((always_inline, unused))
 #define PPY_UNOPTIMISED __attribute__((optimize("O0")))
 #endif
 // A constant that several objects define, of which the linker keeps one.
