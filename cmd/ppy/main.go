@@ -48,6 +48,7 @@ func rootCommand() *cobra.Command {
 		inferCommand(),
 		migrateCommand(),
 		convertCommand(),
+		compareCommand(),
 	)
 	addGroup(root, "Bazel:",
 		initCommand(),

@@ -49,6 +49,25 @@ func (u untypedNames) Member(name string) *types.Member {
 	return &types.Member{Name: name, Flags: types.Undeclared, Fixed: u.content}
 }
 
+// isInterpreted reports whether a value is a foreign module, comes from one, or runs code from a string.
+func (c *Checker) isInterpreted(t types.Type) bool {
+	module, _ := t.(*types.Module)
+	if class := types.ClassOf(t); class != nil {
+		return class.Foreign
+	} else if instance, ok := t.(*types.Instance); ok {
+		return instance.Class.Foreign
+	} else if def := types.DefOf(t); def != nil && def.Module != "" && def.Known == "" {
+		module = c.config.Import(def.Module)
+	}
+	if module == nil {
+		known := types.KnownName(t)
+		return known == "builtins.eval" || known == "builtins.exec" || known == "builtins.compile"
+	}
+	names, hasSource := module.Source.(moduleNames)
+	_, untyped := module.Source.(untypedNames)
+	return untyped || hasSource && names.Foreign
+}
+
 func (c *Checker) inForeignModule() bool { return c.module != nil && c.module.Foreign }
 
 // modelledValue returns what the library has for a name that typeshed defines, or nil.

@@ -115,7 +115,7 @@ func (c *Checker) diagnosticsOf(m *Module) []diag.Diagnostic {
 	if !c.config.TypesOnly && !m.Library {
 		for _, found := range subset.Check(subset.Module{
 			File: m.File, Tree: m.Tree, Scopes: m.Scopes, TypeOf: m.typeOf, DefOf: m.defOf, Boundaries: m.boundaries,
-			DenyBoundaries: c.config.DenyBoundaries, Vouches: c.vouchesIn(m),
+			DenyBoundaries: c.config.DenyBoundaries, Vouches: c.vouchesIn(m), IsInterpreted: c.isInterpreted,
 		}) {
 			all = append(all, mistake{found, fallbacks[found.Code]})
 		}

@@ -154,7 +154,9 @@ func (c *Checker) returnedType() types.Type {
 	}
 	result := c.simplify(returned.Type())
 	if result == types.Never && !c.isGuessing() && !c.alwaysRaises(c.frame.function) {
-		result = types.Pending
+		if result = types.Pending; graph.Scope.Yields {
+			result = types.None // an endless generator
+		}
 	}
 	if !graph.Scope.Yields {
 		return result

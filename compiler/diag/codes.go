@@ -62,6 +62,7 @@ const (
 	BorrowReturned Code = "E1611" // a borrowed parameter is returned
 	BorrowStored   Code = "E1612" // a borrowed parameter outlives the call
 	BorrowWritten  Code = "E1613" // a read-only borrow is written to
+	NotNative      Code = "E1702" // a function that is required to be native needs an interpreter
 )
 
 // Unsupported is valid Python that the back end or the library does not have yet.

@@ -27,6 +27,8 @@ type Module struct {
 	DefOf          func(*types.Function) *syntax.FunctionDef
 	Boundaries     []source.Span // where ppy.dynamic applies
 	DenyBoundaries bool
+	// IsInterpreted reports whether a value that is no union belongs to an embedded interpreter.
+	IsInterpreted func(types.Type) bool
 	// Vouches reports whether a plugin accepts a value as a decorator, a base or a metaclass.
 	Vouches func(at source.Span, role string, t types.Type) bool
 }
@@ -60,6 +62,7 @@ func Check(m Module) []diag.Diagnostic {
 		case *syntax.FunctionDef:
 			j.decorators(node.Decorators)
 			j.directives(node)
+			j.native(node)
 		case *syntax.ClassDef:
 			j.decorators(node.Decorators)
 			j.class(node)
