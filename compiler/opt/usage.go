@@ -46,6 +46,7 @@ func (p *Program) findUsage(modules []*ir.Module) {
 			// Files are behind builtins, which every program has, so "open" stands for them.
 			p.seesLifetimes = p.seesLifetimes || !strings.HasPrefix(m.Name, "_builtins") && (hasFinaliser || opensFiles(m))
 			p.runsAtRelease = p.runsAtRelease || slices.Contains([]string{"threading", "signal", "weakref"}, m.Name)
+			p.assignsByName = p.assignsByName || m.Name == "unittest.mock"
 			continue
 		}
 		p.runsAtRelease = p.runsAtRelease || hasFinaliser

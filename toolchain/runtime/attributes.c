@@ -179,7 +179,9 @@ ppy_value ppy_own_attributes(ppy_value object) {
   }
   const ppy_side_entry *side = ppy_side_find(object);
   ppy_value others = side && result ? side->attributes : PPY_NULL;
-  for (int64_t position = 0; others && ppy_dict_next(others, &position, &name, &v);) ppy_dict_set(result, name, v);
+  for (int64_t position = 0; others && ppy_dict_next(others, &position, &name, &v);) {
+    if (!ppy_str_equal(name, PPY_WATCHER_NAME)) ppy_dict_set(result, name, v);
+  }
   return result;
 }
 

@@ -50,6 +50,9 @@ typedef struct {
   ppy_value attributes;  // dict, or PPY_NULL
   bool finalised;
 } ppy_side_entry;
+// The attribute that stands for an object's weak references.
+#define PPY_WATCHER_NAME PPY_STR("<weak>")
+
 // An entry is valid until the next change to the table.
 ppy_side_entry *ppy_side_find(ppy_value object);
 ppy_side_entry *ppy_side_add(ppy_value object);
