@@ -261,7 +261,8 @@ func (c *counter) edge(b *ir.Block, i int, held []*ir.Value) (counts []*ir.Value
 		slices.Reverse(held)
 	}
 	// A traceback holds named locals, and so the arguments of the calls that it shows.
-	passes := fails && (control.Op == ir.Call || control.Op == ir.CallMethod || control.Op == ir.CallDirect)
+	isTraced := slices.ContainsFunc(succ.Values, func(v *ir.Value) bool { return v.Op == ir.Trace })
+	passes := fails && isTraced && (control.Op == ir.Call || control.Op == ir.CallMethod || control.Op == ir.CallDirect)
 	for _, v := range held {
 		if first := len(counts); !c.live.has(v) {
 			if add(ir.Release, v); len(counts) > first && fails && (c.named[v.ID] || passes && slices.Contains(control.Args, v)) {

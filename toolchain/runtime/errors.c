@@ -175,22 +175,33 @@ int ppy_exception_matches(ppy_value exception, ppy_value classes) {
   return matches;
 }
 
-void ppy_trace(const ppy_location *function, int64_t line) {
+static traceback *newest_entry(void) {
+  ppy_value head = EXCEPTION(ppy_pending)->traceback;
+  return head && ppy_is_exactly(head, PPY_CLASS_traceback) ? PPY_AS(traceback, head) : NULL;
+}
+
+static traceback *add_entry(void) {
   traceback *entry = ppy_new_traced(PPY_CLASS_traceback, sizeof *entry);
   ppy_value *head = &EXCEPTION(ppy_pending)->traceback;
   entry->next = *head ? *head : PPY_NONE;
-  entry->line = ppy_small(line);
-  entry->location = (ppy_value)function | 1;
-  entry->locals = PPY_NULL;
+  entry->line = entry->location = entry->locals = PPY_NULL;
   *head = (ppy_value)entry;
+  return entry;
 }
 
+void ppy_trace(const ppy_location *function, int64_t line) {
+  traceback *entry = newest_entry();
+  if (!entry || entry->location) entry = add_entry();
+  entry->line = ppy_small(line);
+  entry->location = (ppy_value)function | 1;
+}
+
+// It may come just before the frame's ppy_trace, which then completes the entry.
 void ppy_release_unwinding(ppy_value local) {
-  ppy_value entry = EXCEPTION(ppy_pending)->traceback;
-  if (!ppy_finalisers_exist || !local || !entry || !ppy_is_exactly(entry, PPY_CLASS_traceback)) return ppy_release_nullable(local);
-  ppy_value *locals = &PPY_AS(traceback, entry)->locals;
-  if (!*locals) *locals = ppy_list_from(0, NULL);
-  ppy_list_append(*locals, local);
+  if (!ppy_finalisers_exist || !local || !ppy_is_pointer(local)) return ppy_release_nullable(local);
+  traceback *entry = newest_entry() ? newest_entry() : add_entry();
+  if (!entry->locals) entry->locals = ppy_list_from(0, NULL);
+  ppy_list_append(entry->locals, local);
 }
 
 ppy_value ppy_traceback_place(ppy_value entry, int function_name) {

@@ -48,7 +48,7 @@ static ppy_value resume(ppy_value v, ppy_value sent) {
   // The code of a generator does not check the stack, since it has its frame to hand back.
   if (ppy_poll()) return PPY_NULL;
   if (self->state < PPY_UNSTARTED) return resume(v, sent);
-  ppy_value item = ppy_generator_run(self, sent);
+  ppy_value item = ppy_generator_run(self, ppy_retain_nullable(sent));  // the code owns what it is sent
   if (self->state == PPY_RUNNING) {
     self->state = PPY_FINISHED;
     if (item) ppy_replace(&returned, self->frame[0]);
