@@ -138,7 +138,3 @@ func (m *module) executableKind(imported bool) string {
 	}
 	return ""
 }
-
-func isPrivate(name string) bool {
-	return strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
-}

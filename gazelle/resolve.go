@@ -64,7 +64,7 @@ func (p *plan) needsOf(m *module, executable bool) (needs []need) {
 		if u.isAttribute && member == "" {
 			continue
 		}
-		add(name, u.span, isPrivate(member))
+		add(name, u.span, project.IsPrivate(member))
 		for above := range project.Packages(name) {
 			if executable || !strings.HasPrefix(m.name, above+".") {
 				add(above, u.span, false)

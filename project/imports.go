@@ -28,6 +28,11 @@ func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.
 // IsPackage reports whether a file is the __init__ of a package.
 func IsPackage(file string) bool { return Stem(file) == "__init__" }
 
+// IsPrivate reports whether a module's name is hidden from other targets.
+func IsPrivate(name string) bool {
+	return strings.HasPrefix(name, "_") && !strings.HasSuffix(name, "__")
+}
+
 // IsIdentifier reports whether an import statement could hold a name.
 func IsIdentifier(name string) bool {
 	file := &source.File{Text: name}

@@ -269,3 +269,16 @@ func (e *evaluator) inSubpackage(file string) bool {
 	}
 	return false
 }
+
+// PluginFiles returns the paths of the plugins that an attribute of a package's rule lists.
+func (r *Repository) PluginFiles(rule *build.Rule, attribute, pkg string) (paths []string) {
+	for _, text := range rule.AttrStrings(attribute) {
+		if plugin := r.byLabel[labels.ParseRelative(text, pkg)]; plugin != nil {
+			for _, source := range plugin.Rule.AttrStrings("srcs") {
+				file := labels.ParseRelative(source, plugin.Label.Package)
+				paths = append(paths, filepath.Join(r.Root, file.Package, file.Target))
+			}
+		}
+	}
+	return paths
+}

@@ -17,12 +17,13 @@ var formats = map[string]driver.Renderer{"text": diag.Render, "json": diag.Rende
 
 func checkCommand() *cobra.Command {
 	var format string
+	var watch bool
 	var options frontend.Options
 	command := &cobra.Command{
 		Use:   "check [flags] PATH...",
 		Short: "Check files, or all sources in folders",
 		Args:  cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, paths []string) error {
+		RunE: func(command *cobra.Command, paths []string) error {
 			render, known := formats[format]
 			if !known {
 				return fmt.Errorf("unknown format %q: choose from text, json, github", format)
@@ -30,15 +31,22 @@ func checkCommand() *cobra.Command {
 			if options.TypesOnly {
 				debug.SetGCPercent(60) // whole packages stay in memory, so garbage is worth collecting sooner
 			}
-			diagnostics, err := driver.Check(paths, options)
-			if err != nil {
-				return err
+			check := func() error {
+				diagnostics, err := driver.Check(paths, options)
+				if err != nil {
+					return err
+				}
+				return driver.ReportWith(render, os.Stdout, diagnostics)
 			}
-			return driver.ReportWith(render, os.Stdout, diagnostics)
+			if watch {
+				return keepChecking(command.Context(), paths, check)
+			}
+			return check()
 		},
 	}
 	addCheckFlags(command, &options)
 	flags := command.Flags()
+	flags.BoolVar(&watch, "watch", false, "check again whenever a source changes, until interrupted")
 	flags.StringVar(&format, "format", "text", "how diagnostics are written: text, json or github")
 	_ = command.RegisterFlagCompletionFunc("format", completeWords("text", "json", "github"))
 	flags.BoolVar(&options.TypesOnly, "types-only", false, "apply the typing specification alone, without PPy's subset rules")

@@ -56,6 +56,10 @@ func rootCommand() *cobra.Command {
 		fixDepsCommand(),
 		ifaceCommand(),
 	)
+	addGroup(root, "Editors and agents:",
+		lspCommand(),
+		mcpCommand(),
+	)
 	root.AddCommand(actionCommand())
 	return root
 }

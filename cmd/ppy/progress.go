@@ -12,9 +12,13 @@ import (
 // A build that ends sooner than this shows no progress.
 const quietTime = time.Second
 
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
 // showProgress keeps a status on the last line of a terminal, until stop is called.
 func showProgress(status func() string) (stop func()) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
+	if !isTerminal(os.Stderr) {
 		return func() {}
 	}
 	return writeProgress(os.Stderr, status)

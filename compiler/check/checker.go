@@ -35,6 +35,10 @@ type Config struct {
 	DenyBoundaries bool
 	WantFacts      bool
 	WantInferred   bool
+	// ForEditor also checks modules with syntax errors, and keeps what queries.go needs.
+	ForEditor bool
+	// Interrupted, if set, is asked now and then. Once it says yes, the check's results mean nothing.
+	Interrupted func() bool
 }
 
 // Checker checks targets one after another. It is not safe for concurrent use.
@@ -136,7 +140,7 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 	for round := 1; ; round++ {
 		c.startRound(round, modules)
 		for _, m := range modules {
-			if !m.Tree.Broken {
+			if c.isChecked(m) {
 				c.checkFrame(m.top)
 				c.drainQueue()
 				c.checkLimitedArguments(m)
@@ -150,7 +154,7 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 	c.finishInference()
 	var found []diag.Diagnostic
 	for _, m := range modules {
-		if !m.Tree.Broken {
+		if c.isChecked(m) {
 			found = append(found, c.diagnosticsOf(m)...)
 		}
 		if c.config.WantFacts {
@@ -159,10 +163,14 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 		if c.config.WantInferred {
 			m.Inferred = c.inferredIn(m, visited, lastRound)
 		}
-		m.inTarget, m.recorded, m.mistakes = false, nil, nil
+		if m.inTarget, m.mistakes = false, nil; !c.config.ForEditor {
+			m.recorded = nil
+		}
 	}
 	for _, m := range modules {
-		c.generalize(m.Inferred, visited)
+		if !c.config.ForEditor {
+			c.generalize(m.Inferred, visited)
+		}
 	}
 	return found
 }

@@ -150,7 +150,7 @@ func (c *Checker) runSteps(first, end binding.Key, each func()) {
 
 // checkFrame reports on every step of a frame, and then on the functions that it defines.
 func (c *Checker) checkFrame(f *frame) {
-	if f.checked == c.round {
+	if f.checked == c.round || c.isInterrupted() {
 		return
 	}
 	f.checked, f.constraints, f.callees = c.round, nil, nil

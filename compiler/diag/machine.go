@@ -29,6 +29,11 @@ func (d Diagnostic) record() record {
 	return r
 }
 
+// FullMessage returns the message, with its notes and its help on further lines.
+func (d Diagnostic) FullMessage() string {
+	return strings.Join(append([]string{d.Message}, d.remarks()...), "\n")
+}
+
 // RenderJSON writes diagnostics as one JSON array.
 func RenderJSON(w io.Writer, diags []Diagnostic) error {
 	records := make([]record, len(diags))
@@ -51,8 +56,7 @@ func RenderGitHub(w io.Writer, diags []Diagnostic) error {
 		if r.Line == r.EndLine { // GitHub takes columns only within one line.
 			place += fmt.Sprintf(",col=%d,endColumn=%d", r.Column, r.EndColumn)
 		}
-		text := strings.Join(append([]string{d.Message}, d.remarks()...), "\n")
-		_, err := fmt.Fprintf(w, "::%s file=%s,%s,title=%s::%s\n", r.Severity, property.Replace(r.Path), place, r.Code, message.Replace(text))
+		_, err := fmt.Fprintf(w, "::%s file=%s,%s,title=%s::%s\n", r.Severity, property.Replace(r.Path), place, r.Code, message.Replace(d.FullMessage()))
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,8 @@ type Options struct {
 	// Trace, if set, is given a line for each step of inference.
 	Trace        func(line string)
 	wantInferred bool
-	batchBytes   int // stands in for the constant, if set
+	interrupted  func() bool // set for an editor
+	batchBytes   int         // stands in for the constant, if set
 
 	DiagnosticsOnly bool   // leave Result.Modules empty, so that trees can be dropped early
 	TypesOnly       bool   // apply the typing specification alone

@@ -41,6 +41,7 @@ func newSession(library *folder, options Options) *session {
 	s.checker = check.New(check.Config{
 		Import: s.resolve, Twin: s.twin, MissingModuleHelp: s.withHostHelp(options.MissingModuleHelp), TypesOnly: options.TypesOnly,
 		NoStrict: options.NoStrict, DenyBoundaries: options.DenyBoundaries, WantFacts: !options.DiagnosticsOnly,
+		ForEditor: options.interrupted != nil, Interrupted: options.interrupted,
 		WantInferred: options.wantInferred, Trace: options.Trace, Plugins: options.Plugins,
 	})
 	return s

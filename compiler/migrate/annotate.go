@@ -125,10 +125,10 @@ func endOfParameters(file *source.File, def *syntax.FunctionDef) int32 {
 		at = param.End
 	}
 	end := at
-	for ; file.Text[at] != ':'; at++ {
+	for ; int(at) < len(file.Text) && file.Text[at] != ':'; at++ {
 		switch file.Text[at] {
 		case '#':
-			at += int32(strings.IndexByte(file.Text[at:], '\n'))
+			at += int32(max(0, strings.IndexByte(file.Text[at:], '\n')))
 		case ')':
 			end = at + 1
 		}
@@ -155,7 +155,7 @@ func insertionsOf(m *check.Module, proposals []*proposal) (all []insertion) {
 
 // placeForImports returns the start of the line after the docstring and the leading imports.
 func placeForImports(m *check.Module) int32 {
-	line := 0
+	line, last := 0, m.File.Line(int32(len(m.File.Text)))
 	for _, statement := range m.Tree.Body {
 		if !isPreamble(statement) {
 			break
@@ -163,11 +163,11 @@ func placeForImports(m *check.Module) int32 {
 		line = m.File.Line(statement.Range().End) + 1
 	}
 	for first := 1; line == 0; first++ {
-		if !strings.HasPrefix(m.File.LineText(first), "#") {
+		if first == last || !strings.HasPrefix(m.File.LineText(first), "#") {
 			line = first
 		}
 	}
-	return m.File.LineStart(line)
+	return m.File.LineStart(min(line, last))
 }
 
 func isPreamble(statement syntax.Stmt) bool {

@@ -231,7 +231,7 @@ func (p *parser) importedNames(name func() Ident, parenthesized bool) []*Alias {
 			alias.Binds = p.nameOf(Ident{head, first}, Store)
 		}
 		alias.Span = p.from(head.Start)
-		if alias.Name.Text != "" {
+		if alias.Name.Text != "" || p.aliasList.mark() == mark { // later stages count on one name
 			p.aliasList.push(p.aliases.add(alias))
 		}
 		if !p.accept(tokComma) || parenthesized && p.tok.kind == tokRParen {

@@ -1,0 +1,7 @@
+//go:build slow
+
+package query
+
+import "testing"
+
+func TestSlowEveryPrefixGetsAnswers(t *testing.T) { typePrograms(t, 1) }
