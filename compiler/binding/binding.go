@@ -65,7 +65,7 @@ type Flags uint8
 const (
 	Positive     Flags = 1 << iota
 	Async              // also marks the Catch of an except*
-	Inner              // a step that the expression around it runs
+	Inner              // a step that the expression around it runs, or a Narrow by an earlier test
 	MayBeUnbound       // a Join that Unbound reaches
 	Lenient            // a Join that counts as bound if any input is: loops are taken to run
 	Discarded          // a Value that is a statement

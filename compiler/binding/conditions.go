@@ -39,10 +39,13 @@ func (b *binder) test(e syntax.Expr) (yes, no flow) {
 		return yes, no
 	}
 	subjects := appendSubjects(make([]syntax.Expr, 0, 4), e)
+	kept, keptSubjects := b.keptTest(e)
 	b.narrow(e, subjects, Positive)
+	b.narrow(kept, keptSubjects, Positive|Inner)
 	yes = b.save()
 	b.restore(start)
 	b.narrow(e, subjects, 0)
+	b.narrow(kept, keptSubjects, Inner)
 	return yes, b.save()
 }
 
@@ -111,8 +114,14 @@ func appendSubjects(subjects []syntax.Expr, test syntax.Expr) []syntax.Expr {
 }
 
 func appendCompared(subjects []syntax.Expr, left syntax.Expr, op syntax.Operator, right syntax.Expr) []syntax.Expr {
+	if whole := ClassTested(left); whole != nil {
+		if other := ClassTested(right); other != nil {
+			subjects = append(subjects, other)
+		}
+		return append(subjects, whole)
+	}
 	if call, ok := left.(*syntax.Call); ok {
-		if len(call.Args) == 1 && (isName(call.Func, "len") || isName(call.Func, "type")) {
+		if len(call.Args) == 1 && isName(call.Func, "len") {
 			return append(subjects, call.Args[0])
 		}
 		return subjects
@@ -122,13 +131,48 @@ func appendCompared(subjects []syntax.Expr, left syntax.Expr, op syntax.Operator
 		return subjects
 	}
 	switch left.(type) {
-	case *syntax.NoneLit, *syntax.StrLit:
+	case *syntax.NoneLit, *syntax.StrLit, *syntax.IntLit:
 		return append(subjects, right)
 	}
 	if whole := WholeOf(left); whole != nil {
 		subjects = append(subjects, whole)
 	}
 	return append(subjects, left)
+}
+
+// ClassTested returns x for "type(x)" and for "x.__class__", and otherwise nil.
+func ClassTested(e syntax.Expr) syntax.Expr {
+	if call, ok := e.(*syntax.Call); ok && len(call.Args) == 1 && isName(call.Func, "type") {
+		return call.Args[0]
+	} else if attribute, ok := e.(*syntax.Attribute); ok && attribute.Attr.Text == "__class__" {
+		return attribute.Value
+	}
+	return nil
+}
+
+// keptTest returns the test whose outcome a local variable holds, and those of its subjects that
+// have not been assigned since; or nil.
+func (b *binder) keptTest(e syntax.Expr) (test syntax.Expr, subjects []syntax.Expr) {
+	name, ok := e.(*syntax.Name)
+	if !ok || len(b.lambdas) > 0 {
+		return nil, nil
+	}
+	symbol := b.module.Scopes.SymbolOf(name)
+	if symbol == nil || symbol.Scope != b.Scope || len(symbol.Bindings) != 1 || symbol.BoundRemotely {
+		return nil, nil
+	}
+	assignment, ok := symbol.Bindings[0].(*syntax.Assign)
+	if !ok || !isName(assignment.Targets[0], name.Text) || b.Bindings[b.flow.get(b.refOf(symbol))].Is(MayBeUnbound) || assignment.End > name.Start {
+		return nil, nil
+	}
+	switch assignment.Value.(type) {
+	case *syntax.Call, *syntax.Compare:
+		return assignment.Value, slices.DeleteFunc(appendSubjects(nil, assignment.Value), func(subject syntax.Expr) bool {
+			tested, ok := subject.(*syntax.Name)
+			return !ok || b.module.Scopes.SymbolOf(tested) == nil || !isSettledAt(b.module.Scopes.SymbolOf(tested), assignment.Start)
+		})
+	}
+	return nil, nil
 }
 
 // WholeOf returns x for "x.name" and for "x[constant]", which may be the tag of a union.

@@ -89,7 +89,7 @@ func (b *binder) readPart(whole refID, e syntax.Expr) refID {
 	if whole == noRef || len(b.refs[whole].parts) == 0 {
 		return noRef
 	}
-	name, ok := b.partOf(whole, e)
+	name, _, ok := b.partOf(whole, e)
 	if !ok {
 		return noRef
 	}

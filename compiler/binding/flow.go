@@ -2,6 +2,7 @@ package binding
 
 import (
 	"slices"
+	"strconv"
 
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
@@ -17,12 +18,11 @@ type ref struct {
 	parts       []refID // the refs that mean something else once this one is assigned
 }
 
-// part names an attribute, or an item at a constant or at a variable.
+// part names an attribute, or an item at an index that is made of constants and other refs.
 type part struct {
-	whole, variable refID
-	text            string
-	number          int64
-	kind            byte
+	whole refID
+	text  string
+	item  bool
 }
 
 const chunkSize = 16
@@ -161,7 +161,7 @@ func (b *binder) track(e syntax.Expr) refID {
 }
 
 func (b *binder) trackPart(whole refID, e syntax.Expr) refID {
-	name, ok := b.partOf(whole, e)
+	name, uses, ok := b.partOf(whole, e)
 	if !ok {
 		return noRef
 	}
@@ -173,40 +173,55 @@ func (b *binder) trackPart(whole refID, e syntax.Expr) refID {
 		id = b.newRef()
 		b.parts[name] = id
 		b.refs[whole].parts = append(b.refs[whole].parts, id)
-		if name.variable != noRef {
-			b.refs[name.variable].parts = append(b.refs[name.variable].parts, id)
+		for _, used := range uses {
+			b.refs[used].parts = append(b.refs[used].parts, id)
 		}
 	}
 	return id
 }
 
-func (b *binder) partOf(whole refID, e syntax.Expr) (name part, ok bool) {
+// partOf names an attribute or item, and returns the refs that its index uses.
+func (b *binder) partOf(whole refID, e syntax.Expr) (name part, uses []refID, ok bool) {
 	if whole == noRef {
-		return name, false
+		return name, nil, false
 	}
-	name.whole = whole
 	if attribute, ok := e.(*syntax.Attribute); ok {
-		name.text = attribute.Attr.Text
-		return name, true
+		return part{whole: whole, text: attribute.Attr.Text}, nil, true
 	}
-	switch index := e.(*syntax.Subscript).Index.(type) {
+	text, uses := b.spellIndex(make([]byte, 0, 32), nil, e.(*syntax.Subscript).Index)
+	return part{whole, string(text), true}, uses, text != nil
+}
+
+// spellIndex appends a text that only equal indexes share, or returns nil if it cannot.
+func (b *binder) spellIndex(text []byte, uses []refID, index syntax.Expr) ([]byte, []refID) {
+	switch e := index.(type) {
 	case *syntax.StrLit:
-		name.kind, name.text = 's', index.Value
+		return strconv.AppendQuote(text, e.Value), uses
 	case *syntax.IntLit:
-		name.kind, name.number = 'i', index.Value
-	case *syntax.UnaryOp:
-		number, ok := index.Operand.(*syntax.IntLit)
-		if !ok || index.Op != syntax.USub {
-			return name, false
-		}
-		name.kind, name.number = 'i', -number.Value
+		return strconv.AppendInt(append(text, '#'), e.Value, 10), uses
 	case *syntax.Name, *syntax.Attribute:
-		name.kind, name.variable = 'v', b.track(index)
-		return name, name.variable != noRef
+		if id := b.track(e); id != noRef {
+			return strconv.AppendInt(append(text, '$'), int64(id), 10), append(uses, id)
+		}
+		return nil, nil
+	case *syntax.UnaryOp:
+		text = append(text, e.Op.String()...)
+	case *syntax.BinOp:
+		text = append(text, e.Op.String()...)
+	case *syntax.Tuple:
 	default:
-		return name, false
+		return nil, nil
 	}
-	return name, true
+	text = append(text, '(')
+	syntax.EachOperand(index, func(operand syntax.Expr) {
+		if text != nil {
+			text, uses = b.spellIndex(text, uses, operand)
+		}
+	})
+	if text == nil {
+		return nil, nil
+	}
+	return append(text, ')'), uses
 }
 
 func (b *binder) add(binding Binding) Key {

@@ -34,6 +34,12 @@ func (c *Checker) callExpr(e *syntax.Call, expected types.Type) types.Type {
 	if c.calls--; c.calls == 0 {
 		c.retried = nil
 	}
+	if zipped, ok := result.(*types.Instance); ok && zipped.Class.Known == "builtins.zip" && len(zipped.Args) == 1 && len(k.args) == 1 && k.args[0].star == oneStar {
+		// Each column of zip(*rows) has one of the types in a row.
+		if column := c.asTuple(zipped.Args[0]); column != nil {
+			result = zipped.Class.Of(types.TupleOf(types.Loosen(c.elementOf(column))))
+		}
+	}
 	if isKnown(result, "builtins.str") && c.keepsLiteral(e, k) {
 		return types.LiteralString
 	}

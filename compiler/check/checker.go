@@ -96,6 +96,7 @@ type Module struct {
 	signatures  map[*syntax.FunctionDef]*signature
 	annotations map[syntax.Expr]annotation
 	declared    map[syntax.Node]types.Type // what a statement or call declares: an alias, a type variable
+	attributes  map[string]uint8           // see attributeUses
 	starring    bool                       // its star imports are being searched
 
 	inTarget   bool

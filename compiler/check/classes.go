@@ -22,7 +22,8 @@ type class struct {
 
 	fields     map[string][]fieldSite
 	fieldOrder []string
-	inferred   []*slot // the types of its fields without annotations
+	outside    map[string]*types.Member // see outsideField
+	inferred   []*slot                  // the types of its fields without annotations
 
 	// For a dataclass: its options, what describes its fields, and its decorator if that is
 	// dataclasses.dataclass itself.

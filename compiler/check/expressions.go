@@ -180,12 +180,29 @@ func (c *Checker) boolOp(e *syntax.BoolOp, expected types.Type) types.Type {
 			results.Add(t)
 			break
 		}
+		if inner, ok := operand.(*syntax.BoolOp); ok && inner.Op != e.Op {
+			// Of "a and b" only b can be true, and of "a or b" only b false.
+			if last := inner.Values[len(inner.Values)-1]; !isBoolOp(last) && len(types.Members(t)) > 1 {
+				t = c.quietly(last, want)
+			}
+		}
 		results.Add(c.narrowTruth(t, e.Op == syntax.Or))
 		if value, known := c.staticTruth(operand); known && value == (e.Op == syntax.Or) {
 			break
 		}
 	}
 	return c.simplify(results.Type())
+}
+
+func isBoolOp(e syntax.Expr) bool { _, ok := e.(*syntax.BoolOp); return ok }
+
+// quietly is expr for an expression that has been reported on already.
+func (c *Checker) quietly(e syntax.Expr, expected types.Type) types.Type {
+	outer, failures := c.silence(), c.failures
+	t := c.expr(e, expected)
+	c.failures = failures
+	c.leave(outer)
+	return t
 }
 
 func (c *Checker) staticTruth(e syntax.Expr) (value, known bool) {

@@ -271,6 +271,10 @@ func (c *Checker) join(key binding.Key, b *binding.Binding) types.Type {
 		}
 	}
 	if anyLikely {
+		// Without annotations, a variable that starts as None is taken to be set by the time it is used.
+		if fn := c.frame.function; b.Kind == binding.Loop && fn != nil && fn.info.Has(types.InferredResult) && c.from(inputs[0].Key) == types.None {
+			likely.Loose = true
+		}
 		return c.simplify(likely.Type())
 	}
 	return unlikely.Type()

@@ -196,6 +196,9 @@ func (c *Checker) instanceAttribute(instance *types.Instance, self types.Type, n
 	if name == "__class__" {
 		return types.ClassObjectOf(self)
 	}
+	if name == "__new__" {
+		return c.classMember(&types.ClassObject{Of: instance}, name)
+	}
 	if t := c.instanceMember(instance, self, name); t != nil {
 		return t
 	}
@@ -212,6 +215,9 @@ func (c *Checker) instanceAttribute(instance *types.Instance, self types.Type, n
 	}
 	if record := c.modelRecord(instance); record != nil && record.Has(types.AnyAttributes) {
 		return types.Unknown
+	}
+	if member := c.outsideField(instance.Class, name); member != nil {
+		return member.Type()
 	}
 	if name == "__dict__" && !c.config.TypesOnly || name == "__doc__" || name == "__module__" {
 		return types.Unknown

@@ -17,6 +17,9 @@ func (c *Checker) narrowKey(b *binding.Binding) types.Type {
 	} else {
 		t = c.expr(b.Subject, nil)
 	}
+	if b.Is(binding.Inner) && c.from(b.From) != unnarrowed {
+		t = c.from(b.From) // the test is an earlier one, whose outcome was kept in a variable
+	}
 	if t == types.Never {
 		return t
 	}
@@ -56,6 +59,10 @@ func (c *Checker) narrow(t types.Type, subject, test syntax.Expr, positive bool)
 		left, op, right := test.Left, test.Ops[0], test.Comparators[0]
 		call, isCall := left.(*syntax.Call)
 		switch {
+		case subject == binding.ClassTested(left):
+			return c.narrowByClassOf(t, op, right, positive)
+		case subject == binding.ClassTested(right):
+			return c.narrowByClassOf(t, op, left, positive)
 		case subject == left:
 			return c.narrowByComparison(t, op, right, positive)
 		case subject == right && (op == syntax.In || op == syntax.NotIn):
@@ -66,14 +73,22 @@ func (c *Checker) narrow(t types.Type, subject, test syntax.Expr, positive bool)
 			return c.narrowByTag(t, left, func(part types.Type) types.Type { return c.narrowByComparison(part, op, right, positive) })
 		case call.Func.(*syntax.Name).Text == "len":
 			return c.narrowByLength(t, op, c.expr(right, nil), positive)
-		case op == syntax.Is || op == syntax.Eq || op == syntax.IsNot || op == syntax.NotEq:
-			if classes := c.testedClasses(c.expr(right, nil)); len(classes) == 1 && positive == (op == syntax.Is || op == syntax.Eq) {
-				return c.narrowToClasses(t, classes, true)
-			} else if len(classes) == 1 && (c.infers() || c.nominal(classes[0]) != nil && c.nominal(classes[0]).Class.Is(types.FinalClass)) {
-				if rest := c.narrowToClasses(t, classes, false); rest != types.Never {
-					return rest
-				}
-			}
+		}
+	}
+	return t
+}
+
+// narrowByClassOf narrows a value whose class is compared with another.
+func (c *Checker) narrowByClassOf(t types.Type, op syntax.Operator, other syntax.Expr, positive bool) types.Type {
+	classes := c.testedClasses(c.expr(other, nil))
+	switch {
+	case len(classes) != 1 || op != syntax.Is && op != syntax.Eq && op != syntax.IsNot && op != syntax.NotEq:
+	case binding.ClassTested(other) != nil && (isObject(classes[0]) || types.IsGradual(classes[0]) || positive != (op == syntax.Is || op == syntax.Eq)):
+	case positive == (op == syntax.Is || op == syntax.Eq):
+		return c.narrowToClasses(t, classes, true)
+	case c.infers() || c.nominal(classes[0]) != nil && c.nominal(classes[0]).Class.Is(types.FinalClass):
+		if rest := c.narrowToClasses(t, classes, false); rest != types.Never {
+			return rest
 		}
 	}
 	return t
@@ -130,6 +145,9 @@ func (c *Checker) narrowByComparison(t types.Type, op syntax.Operator, other syn
 
 // narrowToValue narrows by "is" or "==".
 func (c *Checker) narrowToValue(t, value types.Type, equal, identity bool) types.Type {
+	if instance, ok := value.(*types.Instance); ok && len(c.enumMembers(instance.Class)) == 1 && !instance.Class.Is(types.FlagEnum) {
+		value = c.enumMembers(instance.Class)[0]
+	}
 	literal, isLiteral := value.(*types.Literal)
 	if !isLiteral && value != types.None {
 		if object, ok := value.(*types.ClassObject); ok && identity && equal {
@@ -154,6 +172,9 @@ func (c *Checker) narrowToValue(t, value types.Type, equal, identity bool) types
 			}
 			return types.Never
 		case *types.Instance:
+			if equal && isLiteral && literal.Kind == types.StrLiteral && literal.Implicit && other.Class == literal.Class {
+				return value
+			}
 			if isLiteral && singleton && other.Class == literal.Class && !other.Class.Is(types.FlagEnum) {
 				if equal {
 					return value

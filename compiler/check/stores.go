@@ -112,6 +112,9 @@ func (c *Checker) storeOnClass(object *types.ClassObject, store attributeStore) 
 func (c *Checker) storeOnInstance(instance *types.Instance, self types.Type, store attributeStore) {
 	class := instance.Class
 	member := class.Lookup(store.name)
+	if member == nil {
+		member = c.outsideField(class, store.name)
+	}
 	if member == nil || class.Is(types.TypedDict) {
 		hook := class.Lookup("__setattr__")
 		if !class.Is(types.UnknownBase) && (hook == nil || hook.Owner.Known == "builtins.object") && c.member(instance, store.name) == nil {

@@ -19,9 +19,7 @@ func (c *Checker) checkWidth(at syntax.Node, got, want types.Type) {
 	}
 	value := integerOf(got)
 	if operation, ok := at.(*syntax.BinOp); ok {
-		outer, failures := c.silence(), c.failures
-		value, c.failures = c.fold(operation), failures
-		c.leave(outer)
+		value = c.fold(operation)
 	}
 	if value != nil && !target.Width.Holds(value) {
 		c.errorf(at, diag.OutOfWidth, "%s is outside the range of %s", value.String(), want)
@@ -40,7 +38,7 @@ func integerOf(t types.Type) (value *big.Int) {
 func (c *Checker) fold(e syntax.Expr) *big.Int {
 	operation, ok := e.(*syntax.BinOp)
 	if !ok {
-		return integerOf(c.expr(e, nil))
+		return integerOf(c.quietly(e, nil))
 	}
 	a, b := c.fold(operation.Left), c.fold(operation.Right)
 	if a == nil || b == nil || max(a.BitLen(), b.BitLen()) > maxFoldedBits {
