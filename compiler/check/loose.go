@@ -151,14 +151,18 @@ func (c *Checker) fitsRoughly(got, want types.Type) bool {
 }
 
 // holdsLoose reports whether a type is, or has among its parts, an instance of a loose class.
-func (c *Checker) holdsLoose(t types.Type) bool {
+func (c *Checker) holdsLoose(t types.Type) bool { return c.holdsLooseWithin(t, 6) }
+
+// holdsLooseWithin looks only so deep, since a cell or an alias may hold itself.
+func (c *Checker) holdsLooseWithin(t types.Type, depth int) bool {
+	holds := func(part types.Type) bool { return depth > 0 && c.holdsLooseWithin(part, depth-1) }
 	switch t := c.surface(t).(type) {
 	case *types.Instance:
-		return c.isLooseClass(t.Class) || slices.ContainsFunc(t.Args, func(arg types.Type) bool { return !isCell(arg) && c.holdsLoose(arg) })
+		return c.isLooseClass(t.Class) || slices.ContainsFunc(t.Args, func(arg types.Type) bool { return !isCell(arg) && holds(arg) })
 	case *types.Tuple:
-		return slices.ContainsFunc(t.Elems, c.holdsLoose)
+		return slices.ContainsFunc(t.Elems, holds)
 	case *types.Union:
-		return slices.ContainsFunc(t.Members, c.holdsLoose)
+		return slices.ContainsFunc(t.Members, holds)
 	}
 	return false
 }

@@ -40,6 +40,9 @@ func (m moduleNames) Member(name string) *types.Member {
 	}
 	c := m.checker
 	member := &types.Member{Name: name, Fixed: c.specialValue(m.Module, name)}
+	if form, ok := member.Fixed.(*types.Form); ok {
+		form.Definition = func() types.Type { return c.variableType(m.top, symbol) }
+	}
 	if member.Fixed == nil {
 		member.Infer = func() types.Type { return c.variableType(m.top, symbol) }
 		member.Flags = m.flagsOf(symbol)

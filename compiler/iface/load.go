@@ -149,7 +149,11 @@ func (l *Loader) class(key string) *types.Class {
 	}
 	name, inLibrary := strings.CutPrefix(key, libraryMark)
 	if inLibrary {
-		l.classes[key] = types.ClassOf(l.libraryValue(name))
+		value := l.libraryValue(name)
+		if form, ok := value.(*types.Form); ok && form.Definition != nil {
+			value = form.Definition()
+		}
+		l.classes[key] = types.ClassOf(value)
 	}
 	if l.classes[key] == nil {
 		module, qualified, _ := strings.Cut(name, ":")

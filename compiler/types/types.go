@@ -192,6 +192,8 @@ type Form struct {
 	Special string
 	Alias   *Alias
 	Denotes Type
+	// Definition, if set, returns what the library itself binds to a special form's name.
+	Definition func() Type
 }
 
 // TypeForm is TypeForm[Of].
