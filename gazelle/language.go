@@ -54,7 +54,7 @@ func (*Language) KnownDirectives() []string { return []string{rootDirective} }
 func (*Language) Kinds() map[string]rule.KindInfo {
 	sources := map[string]bool{"srcs": true}
 	info := rule.KindInfo{NonEmptyAttrs: sources, MergeableAttrs: sources, ResolveAttrs: map[string]bool{"deps": true, "embed": true}}
-	return map[string]rule.KindInfo{project.Library: info, project.Binary: info, project.Test: info}
+	return map[string]rule.KindInfo{project.Library: info, project.Binary: info, project.Test: info, project.Extension: info}
 }
 
 // Loads implements language.Language.
@@ -64,7 +64,7 @@ func (l *Language) Loads() []rule.LoadInfo { return l.ApparentLoads(func(string)
 func (*Language) ApparentLoads(apparentName func(module string) string) []rule.LoadInfo {
 	return []rule.LoadInfo{{
 		Name:    "@" + cmp.Or(apparentName("rules_ppy"), "rules_ppy") + "//rules:defs.bzl",
-		Symbols: []string{project.Binary, project.Library, project.Test},
+		Symbols: []string{project.Binary, project.Extension, project.Library, project.Test},
 	}}
 }
 
@@ -122,20 +122,15 @@ func (l *Language) setOptions(r *rule.Rule, t *target, folder string) {
 // Resolve implements language.Language.
 func (l *Language) Resolve(c *config.Config, _ *resolve.RuleIndex, _ *repo.RemoteCache, r *rule.Rule, planned any, _ label.Label) {
 	t := planned.(*target)
-	deps, embed, problems := l.plan.dependencies(t, func(module string) (labels.Label, bool) {
-		found, ok := resolve.FindRuleWithOverride(c, resolve.ImportSpec{Lang: languageName, Imp: module}, languageName)
-		if !ok && module == "runfiles" {
-			runfiles := project.Runfiles
-			runfiles.Repository = cmp.Or(c.ModuleToApparentName(runfiles.Repository), runfiles.Repository)
-			return runfiles, true
-		}
-		return labels.ParseRelative(found.String(), t.label.Package), ok
+	found := l.plan.resolve(t, cmp.Or(c.ModuleToApparentName("rules_ppy"), "rules_ppy"), func(module string) (labels.Label, bool) {
+		named, ok := resolve.FindRuleWithOverride(c, resolve.ImportSpec{Lang: languageName, Imp: module}, languageName)
+		return labels.ParseRelative(named.String(), t.label.Package), ok
 	})
-	for _, problem := range problems {
+	for _, problem := range found.problems {
 		l.Report(problem)
 	}
-	setLabels(r, "deps", t, slices.Collect(maps.Keys(deps)), t.isComputed("deps"))
-	setLabels(r, "embed", t, slices.Collect(maps.Keys(embed)), t.isComputed("embed"))
+	setLabels(r, "deps", t, slices.Collect(maps.Keys(found.deps)), t.isComputed("deps"))
+	setLabels(r, "embed", t, slices.Collect(maps.Keys(found.embed)), t.isComputed("embed"))
 }
 
 func setLabels(r *rule.Rule, attribute string, t *target, all []labels.Label, leave bool) {

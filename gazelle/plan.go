@@ -31,6 +31,8 @@ type plan struct {
 	byName   map[string][]*module
 	packages map[string]bool // every name with a module below it
 
+	python map[string]labels.Label // what provides each module that runs on an interpreter
+
 	byPackage map[string][]*target
 	byLabel   map[labels.Label]*target
 	problems  map[string][]diag.Diagnostic // by package
@@ -85,10 +87,11 @@ func newPlan(root string) *plan {
 	p := &plan{
 		repository: project.NewRepository(root), entries: map[string]bool{}, generated: map[string]bool{}, enclosing: map[string]string{},
 		byPath: map[string]*module{}, byName: map[string][]*module{}, packages: map[string]bool{},
-		byPackage: map[string][]*target{}, byLabel: map[labels.Label]*target{}, problems: map[string][]diag.Diagnostic{},
+		python: map[string]labels.Label{}, byPackage: map[string][]*target{}, byLabel: map[labels.Label]*target{}, problems: map[string][]diag.Diagnostic{},
 	}
 	p.scan("", "")
 	p.adoptRules()
+	p.readInstalledPackages()
 	p.placeModules()
 	for _, m := range p.modules {
 		if problems := m.read(root); !p.generated[m.path] {

@@ -74,81 +74,110 @@ func (p *plan) needsOf(m *module, executable bool) (needs []need) {
 	return needs
 }
 
-// dependencies returns the deps and embed of a rule. Override gives the label that the user has named for a module.
-func (p *plan) dependencies(t *target, override func(module string) (labels.Label, bool)) (deps, embed map[labels.Label]bool, problems []diag.Diagnostic) {
-	deps, embed = map[labels.Label]bool{}, map[labels.Label]bool{}
+// resolution is the deps and embed of a rule.
+type resolution struct {
+	*plan
+	*target
+	ruleSet  string                                   // the name of our repository
+	override func(module string) (labels.Label, bool) // gives the label that the user has named
+
+	deps, embed map[labels.Label]bool
+	problems    []diag.Diagnostic
+}
+
+func (p *plan) resolve(t *target, ruleSet string, override func(string) (labels.Label, bool)) *resolution {
+	r := &resolution{plan: p, target: t, ruleSet: ruleSet, override: override, deps: map[labels.Label]bool{}, embed: map[labels.Label]bool{}}
 	unsure := t.unreadSrcs
+	var unplaced []diag.Diagnostic
 	for _, m := range t.modules {
+		r.addLibraries(m)
+		unplaced = append(unplaced, r.addOutsiders(m)...)
 		unsure = unsure || m.unread
-		for _, need := range p.needsOf(m, t.kind != project.Library) {
-			if _, named := override(need.module.name); named || need.module.library == nil || slices.Contains(t.modules, need.module) {
-				continue
-			}
-			label := need.module.library.label
-			if !deps[label] && t.lacksComputedDep(label) {
-				problem := diag.New(m.file, need.span, diag.UnknownModule, "%s lacks %s in its deps, which are computed", t.label.Format(), label.Format())
-				problem.Help = "add it yourself, or run `ppy fix-deps`"
-				problems = append(problems, problem)
-			}
-			deps[label] = true
-			if need.private && t.kind == project.Test {
-				embed[label] = true
-			} else if need.private && t.kind == project.Binary {
-				problem := diag.New(m.file, need.span, diag.UnknownAttribute, "a binary cannot use the underscore names of %s", label.Format())
-				problem.Help = "drop the underscore, or move this code into a module that the binary imports"
-				problems = append(problems, problem)
-			}
-		}
-		unplaced := p.placeOutsiders(m, override, deps)
-		unsure, problems = unsure || unplaced != nil, append(problems, unplaced...)
 	}
-	if t.existing != nil {
-		// What seems unused may be what an import that could not be followed is meant to reach.
-		for _, label := range slices.Concat(t.existing.Deps, t.existing.Embed) {
-			known := p.byLabel[label]
-			if (unsure || known != nil && known.unreadSrcs) && (known == nil || !known.obsolete) {
-				deps[label] = true
-			}
-		}
-		for _, label := range t.existing.Embed {
-			if deps[label] {
-				embed[label] = true
-			}
-		}
+	// A dependency that is none of our libraries may provide any module.
+	if t.existing == nil || !r.keepExisting(unsure || unplaced != nil) {
+		r.problems = append(r.problems, unplaced...)
 	}
-	for label := range embed {
-		delete(deps, label)
+	for label := range r.embed {
+		delete(r.deps, label)
 	}
-	delete(deps, t.label)
-	return deps, embed, problems
+	delete(r.deps, t.label)
+	return r
 }
 
-func (t *target) lacksComputedDep(label labels.Label) bool {
-	return t.isComputed("deps") && !t.existing.UnreadDeps && !slices.Contains(slices.Concat(t.existing.Deps, t.existing.Embed), label)
-}
-
-// placeOutsiders adds the labels that the user has named for a module's imports, and reports the
-// imports that nothing provides.
-func (p *plan) placeOutsiders(m *module, override func(string) (labels.Label, bool), deps map[labels.Label]bool) (problems []diag.Diagnostic) {
-	reported := map[string]bool{}
-uses:
-	for _, u := range m.uses {
-		if u.isAttribute || u.module == "__future__" || isStandard(u.module) {
+func (r *resolution) addLibraries(m *module) {
+	for _, need := range r.needsOf(m, r.kind != project.Library) {
+		if _, named := r.override(need.module.name); named || need.module.library == nil || slices.Contains(r.target.modules, need.module) {
 			continue
 		}
-		name, member := p.provider(u, m)
-		for candidate := range project.Packages(strings.TrimSuffix(u.module+"."+u.member, ".") + ".") {
-			if label, named := override(candidate); named {
-				deps[label] = true
-				continue uses
-			}
+		label := need.module.library.label
+		if !r.deps[label] && r.isComputed("deps") && !r.existing.UnreadDeps && !slices.Contains(slices.Concat(r.existing.Deps, r.existing.Embed), label) {
+			problem := diag.New(m.file, need.span, diag.UnknownModule, "%s lacks %s in its deps, which are computed", r.label.Format(), label.Format())
+			problem.Help = "add it yourself, or run `ppy fix-deps`"
+			r.problems = append(r.problems, problem)
 		}
-		if p.find(name, m) == nil && (member != "" || !p.packages[name]) && !reported[name] {
-			reported[name] = true
-			problems = append(problems, p.unknownModule(m, name, u.span))
+		if r.deps[label] = true; need.private && r.kind == project.Test {
+			r.embed[label] = true
+		} else if need.private {
+			problem := diag.New(m.file, need.span, diag.UnknownAttribute, "%s cannot use the underscore names of %s", r.label.Format(), label.Format())
+			problem.Help = "drop the underscore, or move this code into a library"
+			r.problems = append(r.problems, problem)
 		}
 	}
-	return problems
+}
+
+// keepExisting keeps the dependencies that are not ours to judge, and reports whether one has
+// unknown modules. If unsure it keeps all: one may be meant for an import that could not be followed.
+func (r *resolution) keepExisting(unsure bool) (hasUnknown bool) {
+	for _, label := range slices.Concat(r.existing.Deps, r.existing.Embed) {
+		known := r.byLabel[label]
+		isUnknown := known == nil && (label.Repository != "" || r.repository.Target(label) != nil) || known != nil && known.unreadSrcs
+		if isUnknown || unsure && (known == nil || !known.obsolete) {
+			r.deps[label] = true
+		}
+		hasUnknown = hasUnknown || isUnknown && label.Repository != r.ruleSet
+	}
+	for _, label := range r.existing.Embed {
+		if r.deps[label] {
+			r.embed[label] = true
+		}
+	}
+	return hasUnknown
+}
+
+// addOutsiders adds what provides the modules that none of our libraries has, and returns the imports that nothing does.
+func (r *resolution) addOutsiders(m *module) (unplaced []diag.Diagnostic) {
+	reported := map[string]bool{}
+	for _, u := range m.uses {
+		if u.isAttribute || frontend.IsLibraryModule(u.module) {
+			continue
+		}
+		name, member := r.provider(u, m)
+		isOurs := r.find(name, m) != nil || member == "" && r.packages[name]
+		if label, ok := r.outsider(strings.TrimSuffix(u.module+"."+u.member, "."), isOurs); ok {
+			r.deps[label] = true
+		} else if !isOurs && !reported[name] {
+			reported[name] = true
+			unplaced = append(unplaced, r.unknownModule(m, name, u.span))
+		}
+	}
+	return unplaced
+}
+
+// outsider returns the target for a dotted name, or for the nearest package above it that has one.
+func (r *resolution) outsider(name string, isOurs bool) (labels.Label, bool) {
+	for candidate := range project.Packages(name + ".") {
+		if label, ok := r.override(candidate); ok {
+			return label, true
+		}
+		if label, ok := r.python[candidate]; ok && !isOurs {
+			return label, true
+		}
+		if candidate == "runfiles" && !isOurs {
+			return labels.Label{Repository: r.ruleSet, Package: "rules/runfiles", Target: "runfiles"}, true
+		}
+	}
+	return labels.Label{Repository: r.ruleSet, Package: "rules", Target: "python_stdlib"}, isStandard(name)
 }
 
 func (p *plan) unknownModule(m *module, name string, span source.Span) diag.Diagnostic {

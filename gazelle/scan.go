@@ -1,6 +1,7 @@
 package gazelle
 
 import (
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/bazel-gazelle/walk"
+	"github.com/bazelbuild/buildtools/build"
+	"github.com/bazelbuild/buildtools/labels"
 
 	"rules_ppy/project"
 )
@@ -67,13 +70,27 @@ func (p *plan) adoptRules() {
 			p.adopt(existing, files, complete)
 		} else if existing.Kind != project.Filegroup {
 			for _, file := range files {
-				foreign[file] = true
+				if foreign[file] = true; existing.Kind == "py_library" {
+					p.python[project.ModuleName(file, existing.Roots...)] = existing.Label
+				}
 			}
 		}
 	}
 	p.modules = slices.DeleteFunc(p.modules, func(m *module) bool {
 		return m.name == "" || foreign[m.path] && m.library == nil && m.users == nil
 	})
+}
+
+// readInstalledPackages notes those that the module names for ppy_local_python.
+func (p *plan) readInstalledPackages() {
+	content, _ := os.ReadFile(filepath.Join(p.repository.Root, "MODULE.bazel")) // a WORKSPACE may stand in its place
+	if file, err := build.ParseModule("MODULE.bazel", content); err == nil {
+		for _, call := range file.Rules("ppy_local_python") {
+			for _, name := range call.AttrStrings("packages") {
+				p.python[strings.ReplaceAll(name, "-", "_")] = labels.Label{Repository: call.Name(), Target: name}
+			}
+		}
+	}
 }
 
 func (p *plan) adopt(existing *project.Target, files []string, complete bool) {

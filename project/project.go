@@ -21,11 +21,9 @@ const (
 	Library   = "ppy_library"
 	Binary    = "ppy_binary"
 	Test      = "ppy_test"
+	Extension = "ppy_extension"
 	Filegroup = "filegroup"
 )
-
-// Runfiles is the library of the rule set that provides the module runfiles.
-var Runfiles = labels.Label{Repository: "rules_ppy", Package: "rules/runfiles", Target: "runfiles"}
 
 var (
 	buildNames = []string{"BUILD.bazel", "BUILD"}
@@ -45,7 +43,9 @@ type Target struct {
 }
 
 // IsPpy reports whether the target is one of our rules.
-func (t *Target) IsPpy() bool { return t.Kind == Library || t.Kind == Binary || t.Kind == Test }
+func (t *Target) IsPpy() bool {
+	return t.Kind == Library || t.Kind == Binary || t.Kind == Test || t.Kind == Extension
+}
 
 // Repository is the targets of the BUILD files that have been added.
 type Repository struct {
