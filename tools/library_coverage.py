@@ -67,6 +67,7 @@ UNDOCUMENTED = {
     "re": "Pattern.scanner",
     "textwrap": """TextWrapper.sentence_end_re TextWrapper.unicode_whitespace_trans TextWrapper.wordsep_re
         TextWrapper.wordsep_simple_re""",
+    "unicodedata": "UCD",
     "unittest": """main.buffer main.catchbreak main.createTests main.module main.parseArgs main.progName main.runTests
         main.testNamePatterns main.warnings""",
 }

@@ -19,6 +19,8 @@ type builder struct {
 	once bool
 	line int
 	site *ir.Site // the last that where gave
+	// caller is the place that this function was called from, if that may be reported.
+	caller *ir.Value
 
 	slots     map[*scope.Symbol]ir.Slot
 	handler   *landing

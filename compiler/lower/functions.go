@@ -214,6 +214,7 @@ func (b *builder) functionDef(s *syntax.FunctionDef) {
 			return
 		}
 		b.bindParameters(s.Params, args)
+		b.takeCaller(s)
 		b.statements(s.Body)
 	}
 	var typeParams *ir.Value

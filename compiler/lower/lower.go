@@ -41,6 +41,7 @@ type lowerer struct {
 	module      *ir.Module
 	diagnostics []diag.Diagnostic
 	reflection
+	callSites
 	lineCounters
 	frozenSets []ir.Member // see frozenSet
 
@@ -73,6 +74,7 @@ func Module(src Source) (*ir.Module, []diag.Diagnostic) {
 		bound:         map[*scope.Symbol]bool{},
 	}
 	l.findReflection()
+	l.findCallSites()
 	l.declareGlobals()
 	if parent := ir.PackageOf(l.Name); parent != "" && l.Library {
 		l.module.Imports = append(l.module.Imports, parent)
@@ -129,6 +131,7 @@ func (l *lowerer) body() {
 			b.storeGlobal("__package__", b.support("package_of", b.loadGlobal("__name__")))
 		}
 	}
+	b.loadCharacterNames()
 	for _, statement := range l.Tree.Body {
 		if l.Name == nativeModule {
 			break

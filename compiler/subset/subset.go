@@ -158,6 +158,11 @@ func (j *judge) attribute(e *syntax.Attribute) {
 	}
 }
 
+// settings are the library's variables that Python's manual tells programs to assign.
+var settings = []string{
+	"logging.lastResort", "logging.raiseExceptions", "sys.argv", "tempfile.tempdir", "warnings.formatwarning", "warnings.showwarning",
+}
+
 // patch reports a change to a module or class, other than to a variable that it declares.
 func (j *judge) patch(at syntax.Node, owner types.Type, name string) {
 	const variable = types.Annotated | types.Undeclared
@@ -168,7 +173,7 @@ func (j *judge) patch(at syntax.Node, owner types.Type, name string) {
 		}
 		isStream := owner.Name == "sys" && strings.HasPrefix(name, "std")
 		isHook := (owner.Name == "sys" || owner.Name == "threading") && strings.HasSuffix(name, "hook")
-		if !isStream && !isHook {
+		if !isStream && !isHook && !slices.Contains(settings, owner.Name+"."+name) {
 			j.dynamic(at, diag.MonkeyPatch, "give the module a function that sets it", "`%s` of the module `%s` is changed from outside", name, owner.Name)
 		}
 	case *types.ClassObject:

@@ -82,6 +82,14 @@ int64_t ppy_os_descriptor_mode(int64_t descriptor) {
   return fstat(descriptor, &status) < 0 ? -1 : (int64_t)status.st_mode;
 }
 
+// How much of a regular file lies ahead; zero for anything else.
+int64_t ppy_os_remaining(int64_t descriptor) {
+  struct stat status;
+  if (fstat(descriptor, &status) < 0 || !S_ISREG(status.st_mode)) return 0;
+  int64_t position = lseek(descriptor, 0, SEEK_CUR);
+  return position < 0 || position > status.st_size ? 0 : status.st_size - position;
+}
+
 int64_t ppy_os_duplicate(int64_t descriptor) { return ppy_os_checked(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)); }
 
 int64_t ppy_os_duplicate_to(int64_t descriptor, int64_t target) { return ppy_os_checked(dup2(descriptor, target)); }

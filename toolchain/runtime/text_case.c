@@ -77,6 +77,11 @@ PPY_INLINE int mapping_at(ppy_text text, int64_t index, int conversion) {
 
 static ppy_value convert_ascii_letters(ppy_text text, int conversion) {
   ppy_text result = ppy_draft(text.kind, text.length, 0);
+  if (conversion == LOWER || conversion == UPPER) {
+    uint8_t first = conversion == UPPER ? 'a' : 'A';
+    for (int64_t i = 0; i < result.length; i++) result.data[i] = text.data[i] ^ ((uint8_t)(text.data[i] - first) < 26) << 5;
+    return result.value;
+  }
   for (int64_t i = 0; i < result.length; i++) {
     uint8_t c = text.data[i];
     bool flips = mapping_at(text, i, conversion) == LOWER ? is_ascii_upper(c) : is_ascii_lower(c);
@@ -109,7 +114,28 @@ PPY_INLINE int convert_character(ppy_text text, int64_t index, int conversion, u
   return ppy_map_case(code, mapping, result);
 }
 
+// Converts in one pass, as long as each character becomes one that fits the text's width. Else gives None.
+PPY_INLINE ppy_value convert_in_width(ppy_text text, int width, int conversion) {
+  ppy_text result = ppy_str_draft(text.length, ppy_ceiling(text));
+  text.width = result.width = width;
+  for (int64_t i = 0; i < result.length; i++) {
+    uint32_t mapped[3] = {ppy_at(text, i)};
+    if (mapped[0] < 0x80) {
+      mapped[0] ^= (mapped[0] - (conversion == UPPER ? 'a' : 'A') < 26) << 5;
+    } else if (convert_character(text, i, conversion, mapped) > 1 || mapped[0] >> 8 * width) {
+      ppy_release(result.value);
+      return PPY_NONE;
+    }
+    ppy_put(result, i, mapped[0]);
+  }
+  return result.value ? ppy_narrow(result) : PPY_NULL;
+}
+
 static ppy_value convert_unicode(ppy_text text, int conversion) {
+  if (text.width < 4 && (conversion == LOWER || conversion == UPPER || conversion == FOLD)) {
+    ppy_value result = text.width == 1 ? convert_in_width(text, 1, conversion) : convert_in_width(text, 2, conversion);
+    if (result != PPY_NONE) return result;
+  }
   uint32_t mapped[3], ceiling = 0;
   int64_t length = 0;
   for (int64_t i = 0; i < text.length; i++) {

@@ -60,18 +60,26 @@ ppy_value ppy_bytes_hex(ppy_value value) {
   return result.value;
 }
 
-// Appends the bytes that pairs of digits, maybe with spaces between them, stand for. Gives the
+// The source is ASCII or bytes. Appends the bytes that pairs of digits, maybe with spaces between them, stand for. Gives the
 // position of the first character that fits neither, the length if a digit is missing, or -1.
 int64_t ppy_bytearray_add_hex(ppy_value array, ppy_value source) {
   ppy_text text = ppy_view(source);
-  int high = -1;
-  for (int64_t i = 0; i < text.length && !ppy_failed(); i++) {
-    uint32_t code = ppy_at(text, i);
-    if (high < 0 && (code == ' ' || code - '\t' < 5)) continue;
-    if (code - '0' >= 10 && (code | 32) - 'a' >= 6) return i;
-    int digit = (code & 15) + (code >> 6) * 9;
-    if (high >= 0) ppy_bytearray_append(array, high << 4 | digit);
-    high = high < 0 ? digit : -1;
+  static const uint8_t values_plus_one[256] = {['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+  int64_t written = ppy_bytes_length(array), bad = -1;
+  if (!ppy_bytearray_set_length(array, written + text.length / 2)) return -1;
+  uint8_t *to = PPY_AS(ppy_bytearray, array)->data;
+  for (int64_t i = 0; i < text.length;) {
+    uint8_t code = text.data[i], high = values_plus_one[code], low = i + 1 < text.length ? values_plus_one[text.data[i + 1]] : 0;
+    if (PPY_LIKELY(high && low)) {
+      to[written++] = high * 16 + low - 17;
+      i += 2;
+    } else if (code == ' ' || (uint8_t)(code - '\t') < 5) {
+      i++;
+    } else {
+      bad = high ? i + 1 : i;
+      break;
+    }
   }
-  return high < 0 ? -1 : text.length;
+  ppy_bytearray_set_length(array, written);
+  return bad;
 }

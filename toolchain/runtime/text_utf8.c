@@ -181,6 +181,7 @@ ppy_value ppy_units_encode(ppy_value s, int64_t start, int64_t end, int64_t unit
 // The whole units from start, each as one character. Gives None if one lies beyond Unicode.
 ppy_value ppy_units_as_str(ppy_value bytes, int64_t start, int64_t unit_size, int big_endian) {
   int64_t count = (ppy_bytes_length(bytes) - start) / unit_size;
+  if (unit_size == 2 && !big_endian && start % 2 == 0) return ppy_str_from_codes(ppy_bytes_data(bytes) + start, 2, count);
   ppy_value aligned = ppy_bytes_new(ppy_bytes_data(bytes) + start, count * unit_size);
   if (!aligned) return PPY_NULL;
   uint8_t *data = ppy_bytes_data(aligned);
