@@ -32,7 +32,7 @@ func initCommand() *cobra.Command {
 			return err
 		}
 		if !started.HasExample {
-			fmt.Println("next: `ppy migrate` lists what the sources need, and `ppy gazelle` writes their BUILD files")
+			fmt.Println("next: `ppy migrate --in-place .` annotates the sources, and `ppy gazelle` writes their BUILD files")
 			return nil
 		}
 		fmt.Println("next: `bazel run //:hello` and `bazel test //...`")

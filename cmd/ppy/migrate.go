@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -34,7 +35,11 @@ func annotateCommand(name, summary string, mustBeStrict bool) *cobra.Command {
 				return err
 			}
 			if !mustBeStrict {
-				return diag.Render(os.Stderr, blockers)
+				err := diag.Render(os.Stderr, blockers)
+				if len(blockers) > 0 {
+					fmt.Fprintf(os.Stderr, "errors left in strict mode: %d; `ppy check --no-strict` lists those that must be fixed\n", len(blockers))
+				}
+				return err
 			}
 			return driver.Report(os.Stderr, blockers)
 		},

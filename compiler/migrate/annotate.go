@@ -57,7 +57,7 @@ func Annotate(path string) (*Result, error) {
 			proposals = append(proposals, p)
 		}
 	}
-	verifier := &verifier{path: path, original: original}
+	verifier := &verifier{path, original, map[string][]diag.Diagnostic{original.File.Text: original.Diagnostics}}
 	accepted, err := verifier.largestSound(nil, proposals)
 	if err != nil {
 		return nil, err
@@ -224,13 +224,16 @@ func insertIntoBytes(file *source.File, raw []byte, edits []insertion) ([]byte, 
 type verifier struct {
 	path     string
 	original *frontend.Inference
+	checked  map[string][]diag.Diagnostic // by text, as each check takes in all that the file imports
 }
 
 func (v *verifier) errorsWith(edits []insertion) ([]diag.Diagnostic, error) {
 	edited := &source.File{Path: v.path, Text: insertIntoText(v.original.File.Text, edits)}
-	found, err := frontend.CheckEdited(edited)
-	if v.original.Tree.Broken || v.original.File.Text == "" {
-		found = v.original.Diagnostics
+	found, known := v.checked[edited.Text]
+	var err error
+	if !known {
+		found, err = frontend.CheckEdited(edited)
+		v.checked[edited.Text] = found
 	}
 	// The file that is written stands beside its source for a while.
 	return slices.DeleteFunc(slices.Clone(found), func(d diag.Diagnostic) bool { return !d.Code.IsError() || d.Code == diag.DuplicateModule }), err

@@ -38,20 +38,42 @@ func Run(path string, options Options) (blockers []diag.Diagnostic, err error) {
 		if existing, err := os.ReadFile(targetOf(path)); err == nil && targetOf(path) != path && !bytes.Equal(existing, results[i].After) {
 			return nil, fmt.Errorf("%s already exists with other contents; move it away first", targetOf(path))
 		}
-		blockers = append(blockers, results[i].Blockers...)
 	}
+	blockers = blockersOf(paths, results)
 	for i, path := range paths {
 		switch {
 		case options.Diff != nil:
 			_, err = io.WriteString(options.Diff, udiff.Unified(path, targetOf(path), string(results[i].Before), string(results[i].After)))
 		case len(blockers) == 0 || !options.MustBeStrict:
 			err = write(path, results[i].After, options.RemoveSource)
+			for _, blocker := range blockers {
+				if blocker.File.Path == path {
+					blocker.File.Path = targetOf(path)
+				}
+			}
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return blockers, nil
+}
+
+// blockersOf lists each mistake once, although the check of a file also finds those of its imports.
+func blockersOf(paths []string, results []*Result) (blockers []diag.Diagnostic) {
+	annotated, listed := map[string]bool{}, map[string]bool{}
+	for _, path := range paths {
+		annotated[filepath.Clean(path)] = true
+	}
+	for i, result := range results {
+		for _, found := range result.Blockers {
+			place := fmt.Sprint(found.File.Path, found.Span, found.Message)
+			if (found.File.Path == paths[i] || !annotated[filepath.Clean(found.File.Path)]) && !listed[place] {
+				listed[place], blockers = true, append(blockers, found)
+			}
+		}
+	}
+	return blockers
 }
 
 func targetOf(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) + ".ppy" }
