@@ -269,7 +269,18 @@ func (c *Checker) callGeneric(signature *types.Callable, k *call) types.Type {
 	if result := c.wrapOverloads(signature, k); result != nil {
 		return result
 	}
+	mark := c.mark()
 	m := c.bestMatch(signature, k)
+	if m.fault == nil && len(m.faults) > 0 && c.infers() && signature.Def != nil && signature.Def.Known != "" &&
+		slices.ContainsFunc(signature.TypeParams, func(v *types.TypeVar) bool { return v.Limits().Constraints != nil }) {
+		// The library's constraints stand for overloads, which would take a union case by case.
+		c.undo(mark)
+		budget := maxExpansions
+		if result := c.expandedOverloads([]*types.Callable{signature}, k, 0, &budget); result != nil {
+			return result
+		}
+		m = c.bestMatch(signature, k)
+	}
 	c.reportFaults(signature, &m)
 	return c.conclude(&m)
 }

@@ -11,7 +11,8 @@ type slot struct {
 	answer  types.Type // while it is not final, the guess to go on with
 	index   int32      // its place in the order of visits
 	state   slotState
-	endless bool // its type grew with every iteration, and was given up
+	givenUp bool // its type grew too large
+	endless bool // and did so by nesting
 	hit     bool // its guess was used
 }
 
@@ -115,7 +116,7 @@ func (s *solver) update(at *slot, answer types.Type) {
 	if guess == nil {
 		guess = types.Never
 	}
-	if at.endless {
+	if at.givenUp {
 		answer = types.Pending
 	} else if at.hit && !types.Equal(answer, guess) {
 		switch {
@@ -125,7 +126,7 @@ func (s *solver) update(at *slot, answer types.Type) {
 			answer = types.Join(guess, types.Widen(answer))
 		}
 		if isTooDeep(answer) {
-			answer, at.endless = types.Pending, true
+			answer, at.givenUp, at.endless = types.Pending, true, depthOf(answer) >= maxTypeDepth
 		}
 		s.changed = s.changed || !types.Equal(answer, guess)
 	}
@@ -134,6 +135,27 @@ func (s *solver) update(at *slot, answer types.Type) {
 
 // maxTypeSize is how many leaves an inferred type may have before it counts as growing for ever.
 const maxTypeSize = 64
+
+// maxTypeDepth is how deeply an inferred type may nest.
+const maxTypeDepth = 5
+
+func depthOf(t types.Type) (depth int) {
+	for _, member := range types.Members(t) {
+		var parts []types.Type
+		switch member := member.(type) {
+		case *types.Instance:
+			parts = member.Args
+		case *types.Tuple:
+			parts = member.Elems
+		case *types.Repeat:
+			depth = max(depth, depthOf(member.Elem))
+		}
+		for _, part := range parts {
+			depth = max(depth, 1+depthOf(part))
+		}
+	}
+	return depth
+}
 
 func isTooDeep(t types.Type) bool { return sizeOf(t, 0) > maxTypeSize }
 
@@ -156,7 +178,7 @@ func sizeOf(t types.Type, depth int) int {
 	if len(parts) == 0 {
 		return min(max(depth, 0), 1)
 	}
-	if depth >= 5 {
+	if depth >= maxTypeDepth {
 		return maxTypeSize + 1
 	}
 	size := 0
