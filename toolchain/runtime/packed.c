@@ -39,6 +39,8 @@ void ppy_packed_write_int(ppy_value array, int64_t offset, int64_t size, int lit
   write_bits(ppy_bytes_data(array) + offset, size, little_endian, ppy_int_low_bits(n));
 }
 
+int64_t ppy_packed_address(ppy_value array) { return (int64_t)ppy_bytes_data(array); }
+
 // A half-precision float has a sign, five bits of exponent and ten of fraction.
 #define HALF_INFINITY 0x7c00
 #define HALF_NAN 0x7e00
