@@ -96,6 +96,7 @@ func (fn *function) Generalize() (result types.Type, constraints []*types.Operat
 		f = &frame{module: fn.main.module, function: fn, args: args, forCalls: true}
 		fn.general = f
 		c.settleSymbolic(f)
+		c.settleRecursion(f)
 	}
 	if fn.info.Has(types.InferredResult) {
 		result = types.Settle(c.resultOf(f))
@@ -124,6 +125,51 @@ func (c *Checker) settleSymbolic(f *frame) {
 		}
 	}
 	c.symbolic, c.cells, c.frames = false, nil, nil
+}
+
+// recursiveResult returns what stands for the result of a call of a symbolic frame's own function.
+func recursiveResult(f *frame, args []types.Type) types.Type {
+	for i, arg := range args[:min(len(args), len(f.args))] {
+		if arg != nil && (!isSymbolic(arg) || !isAlike(arg, f.args[i:i+1])) {
+			return types.Pending
+		}
+	}
+	if f.recursion == nil {
+		f.recursion = types.Pending
+	}
+	return f.recursion
+}
+
+// isAlike reports whether a type is one of some arguments, or arithmetic on them, or no symbol at all.
+func isAlike(t types.Type, args []types.Type) bool {
+	if operation, ok := t.(*types.Operation); ok {
+		return operation.Kind == types.BinaryOperation && !slices.ContainsFunc(operation.Operands, func(operand types.Type) bool { return !isAlike(operand, args) })
+	}
+	return !isSymbolic(t) || slices.Contains(args, t)
+}
+
+// settleRecursion lets the calls that a function makes of itself give what its other paths return,
+// if all it returns is arithmetic. A deeper call would then give no other type.
+func (c *Checker) settleRecursion(f *frame) {
+	if f.recursion == nil {
+		return
+	}
+	isFlat := func(t types.Type) bool {
+		return t != types.Never && !slices.ContainsFunc(types.Members(t), func(one types.Type) bool {
+			_, isNumber := c.numberRank(one)
+			return !isNumber && !c.isText(one) && (!isSymbolic(one) || !isAlike(one, f.args))
+		})
+	}
+	f.recursion = types.Never
+	c.settleSymbolic(f)
+	if base := c.resultOf(f); isFlat(base) && !isGrowing(base) {
+		f.recursion = base
+		if c.settleSymbolic(f); isFlat(c.resultOf(f)) {
+			return
+		}
+	}
+	f.recursion = types.Pending
+	c.settleSymbolic(f)
 }
 
 // applyConstraints checks a call of a function from an interface against what its body needs,

@@ -43,6 +43,7 @@ type frame struct {
 	constraints []*types.Operation
 	callees     []*frame
 	calledFrom  *frame
+	recursion   types.Type // see settleRecursion
 }
 
 // prepare makes the frame ready for answers.

@@ -72,7 +72,7 @@ func (c *Checker) withoutOwnCells(fn *function, args []types.Type) []types.Type 
 func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) types.Type {
 	for active := c.frame; c.symbolic && active != nil; active = active.calledFrom {
 		if active.function == fn && fn.def.Returns == nil {
-			return types.Pending // a recursion adds no constraints
+			return recursiveResult(active, args) // a recursion adds no constraints
 		} else if active.function == fn {
 			return nil
 		}

@@ -131,7 +131,9 @@ func (c *Checker) storeOnInstance(instance *types.Instance, self types.Type, sto
 	}
 	declared := c.specialize(member, instance, self)
 	if property, ok := declared.(*types.Property); ok {
-		if property.Set == nil {
+		if hook := class.Lookup("__setattr__"); property.Set == nil && hook != nil && hook.Owner.Known != "builtins.object" && c.infers() {
+			return // the hook may take it
+		} else if property.Set == nil {
 			c.errorf(store.target, diag.ReadOnly, "`%s` cannot be assigned: the property has no setter", member.Name)
 			return
 		}

@@ -95,6 +95,11 @@ func TestInferenceManual(t *testing.T) {
 	}
 }
 
+func TestGlobalsManual(t *testing.T) {
+	_, section, _ := strings.Cut(readFile(t, "../../docs/inference.md"), "## Globals")
+	checkMarked(t, fenced(section, "python")[0], Options{})
+}
+
 func loadPlugin(t *testing.T, text string) Options {
 	t.Helper()
 	loaded, err := plugin.Load("example.star", []byte(text))
