@@ -1,4 +1,4 @@
-// Package editor tests ppy's servers as their clients meet them: as processes.
+// Package editor tests a day's work with ppy, as a process: its servers, and the manual's walkthroughs.
 package editor
 
 import (
