@@ -3,6 +3,7 @@ package frontend
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -54,8 +55,22 @@ func checkFile(path string, edited *source.File, options Options) (*session, err
 	if err != nil {
 		return nil, err
 	}
-	entries[0].edited = edited
+	entries[0].edited, entries[0].project = edited, projectAround(entries[0].roots[0])
 	return env.check(entries, options), nil
+}
+
+// projectAround returns a folder, or the nearest above it, that has a MODULE.bazel or a pyproject.toml, or else "".
+func projectAround(folder string) string {
+	for ; ; folder = filepath.Join(folder, "..") {
+		for _, mark := range []string{"MODULE.bazel", "pyproject.toml"} {
+			if _, err := os.Stat(filepath.Join(folder, mark)); err == nil {
+				return folder
+			}
+		}
+		if absolute, err := filepath.Abs(folder); err != nil || filepath.Dir(absolute) == absolute {
+			return ""
+		}
+	}
 }
 
 // String lists each function with what it needs of its arguments, its uses, and alternatives.

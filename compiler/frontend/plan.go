@@ -43,7 +43,11 @@ type planned struct {
 func (env *environment) plan(entries []entry, options Options) *plan {
 	p := &plan{env: env, options: options, scout: newSession(env.library, options), named: map[string]*planned{}}
 	p.scout.installed = env.installed
-	for _, root := range slices.Compact(slices.Clone(entries[0].roots[:])) {
+	roots := slices.Clone(entries[0].roots[:])
+	if project := entries[0].project; project != "" {
+		roots = append(roots, project, filepath.Join(project, "src"))
+	}
+	for _, root := range slices.Compact(roots) {
 		p.scout.search = append(p.scout.search, diskFolder(root, env.extensions, env.platform))
 	}
 	// A stub goes first, and so is what its module's name means.

@@ -16,6 +16,7 @@ import (
 type entry struct {
 	path             string
 	roots            [2]string // where its imports resolve; its module is named from the first
+	project          string    // if set, its imports also resolve from this folder and its src
 	isMain, inFolder bool
 	edited           *source.File // stands in for what is on disk, if set
 }
@@ -87,7 +88,7 @@ func entriesOf(path string, extensions []string, inPackages bool) ([]entry, erro
 		if roots[dir] == "" {
 			roots[dir] = aboveAllPackages(dir, extensions)
 		}
-		entries = append(entries, entry{path: file, roots: [2]string{roots[dir], top}, inFolder: true})
+		entries = append(entries, entry{path: file, roots: [2]string{roots[dir], top}, project: top, inFolder: true})
 		return nil
 	})
 	if err == nil && len(entries) == 0 {
