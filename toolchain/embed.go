@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:embed all:runtime all:stdlib
+//go:embed all:runtime all:stdlib interpreter/*.py
 var sources embed.FS
 
 var (
@@ -15,6 +15,8 @@ var (
 	Runtime = folder("runtime")
 	// Stdlib holds the standard library. The module a.b is a/b.ppy or a/b/__init__.ppy.
 	Stdlib = folder("stdlib")
+	// Interpreter holds the half of the bridge to CPython that runs there.
+	Interpreter = folder("interpreter")
 )
 
 func folder(name string) fs.FS {

@@ -72,6 +72,7 @@ func buildCommand() *cobra.Command {
 	}
 	f, flags := newBuildFlags(command), command.Flags()
 	output := flags.StringP("output", "o", "", "the executable `file` to write")
+	flags.BoolVar(&f.lower.Extension, "extension", false, "build a module that CPython imports, and write its .pyi beside it")
 	emitIR := flags.Bool("emit-ir", false, "print the program's IR")
 	flags.StringVar(&f.build.EmitC, "emit-c", "", "also write the program's C to a `folder`")
 	flags.StringVar(&f.build.Platform, "target", cc.HostPlatform, "the `platform`: "+strings.Join(cc.PlatformNames(), ", "))
@@ -87,6 +88,11 @@ func buildCommand() *cobra.Command {
 		}
 		if err := checkOutput("-o", *output, args[0]); err != nil {
 			return err
+		}
+		if program.IsExtension() {
+			if err := program.WriteStub(*output, f.build.Platform); err != nil {
+				return err
+			}
 		}
 		program.ExplainInterpreter(os.Stderr, *output)
 		return f.withBuilder(func(ctx context.Context, builder *driver.Builder) error {

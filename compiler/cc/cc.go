@@ -43,6 +43,7 @@ type LinkInputs struct {
 	Objects  []string
 	Archives []string // these may refer to each other in any order
 	Libc     string   // the folder that BuildLibc filled
+	Shared   bool     // makes a library that CPython can load, in place of an executable
 	// Rename gives the name under which profilers and debuggers see a function, on Linux. It may be nil.
 	Rename func(symbol string) string
 }

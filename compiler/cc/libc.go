@@ -105,6 +105,19 @@ func readRecipe(libc string, inputs []string, output string) ([]string, error) {
 	return args, nil
 }
 
+// sharedRecipe turns the command that links an executable for glibc into one for a shared library.
+func sharedRecipe(recipe []string) (args []string) {
+	for i := 0; i < len(recipe); i++ {
+		switch arg := recipe[i]; {
+		case arg == "--entry" || arg == "-dynamic-linker":
+			i++
+		case filepath.Base(arg) != "crt1.o" && !strings.HasPrefix(arg, "--image-base="):
+			args = append(args, arg)
+		}
+	}
+	return append(args, "-shared", "--no-undefined")
+}
+
 // preferSharedLibc removes from compiler_rt the functions that glibc has too.
 //
 // zig's compiler_rt is one object that also defines sin, exp, memcpy and the like. A single

@@ -23,12 +23,20 @@ func (s *System) run(ctx context.Context, tool string, args ...string) error {
 // Compile implements Toolchain.
 func (s *System) Compile(ctx context.Context, unit Unit, output string) error {
 	return inScratch(func(scratch string) error {
-		args, err := unit.arguments(scratch, output, s.CompileFlags)
+		args, err := unit.arguments(scratch, output, slices.Concat(s.positionFlags(), s.CompileFlags))
 		if err != nil {
 			return err
 		}
 		return s.run(ctx, s.Compiler, args...)
 	})
+}
+
+// positionFlags lets the same objects serve an extension.
+func (s *System) positionFlags() []string {
+	if s.Platform.OS == "linux" {
+		return []string{"-fPIC"}
+	}
+	return nil
 }
 
 // Archive implements Toolchain.
@@ -44,6 +52,9 @@ func (s *System) Link(ctx context.Context, inputs LinkInputs, output string) err
 	archives := inputs.Archives
 	if s.Platform.OS != "macos" {
 		archives = slices.Concat([]string{"-Wl,--start-group"}, archives, []string{"-Wl,--end-group"})
+	}
+	if inputs.Shared {
+		archives = append(slices.Clip(archives), "-shared")
 	}
 	return inScratch(func(scratch string) error {
 		args, err := responseFile(scratch, slices.Concat(inputs.Objects, archives, s.LinkFlags, s.Platform.linkFlags()))

@@ -64,7 +64,8 @@ func (z *Zig) Compile(ctx context.Context, unit Unit, output string) error {
 			extra = append([]string{"-gline-tables-only", "-gno-column-info", "-ffile-compilation-dir=."}, extra...)
 		}
 		if z.Platform.OS == "linux" {
-			driver = append(driver, "-fno-pic")
+			// Every symbol is hidden, so the same objects serve an extension at no cost.
+			driver = append(driver, "-fPIC", "-fdirect-access-external-data")
 		}
 	}
 	return inScratch(func(scratch string) error {
@@ -114,10 +115,16 @@ func (z *Zig) link(ctx context.Context, inputs LinkInputs, output string) error 
 	// zig's own linker serves macOS, whose libSystem is a stub to link against and has nothing to build.
 	linker := []string{"cc", "-target", z.Platform.zigTarget, "-rtlib=none", "-fno-sanitize=undefined", "-g0", "-Wl,-S"}
 	args := slices.Concat(files, z.Platform.linkFlags(), []string{"-o", output})
+	if inputs.Shared {
+		linker = append(linker, "-shared")
+	}
 	if z.Platform.OS != "macos" {
 		recipe, err := readRecipe(inputs.Libc, files, output)
 		if err != nil {
 			return err
+		}
+		if inputs.Shared {
+			recipe = sharedRecipe(recipe)
 		}
 		linker, args = []string{recipe[0], "--rsp-quoting=posix"}, recipe[1:]
 	}

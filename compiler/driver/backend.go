@@ -25,6 +25,8 @@ type Library func(module string) (IR, error)
 type LowerOptions struct {
 	Library bool
 	Test    bool // a failed assert shows its operands
+	// Extension says that CPython will import one of the modules, and so needs their annotations.
+	Extension bool
 	// Coverage, if not nil, makes the code count its lines' runs, and gets those lines.
 	Coverage coverage.Report
 }
@@ -45,12 +47,15 @@ func Lower(checked []*frontend.Module, options LowerOptions) (IR, []diag.Diagnos
 	var diagnostics []diag.Diagnostic
 	var curiosity lower.Curiosity
 	for _, m := range checked {
-		curiosity.Add(m.Tree)
+		if curiosity.Add(m.Tree); len(m.Hosted) > 0 || options.Extension {
+			curiosity.AddInterpreter()
+		}
 	}
 	for _, m := range checked {
 		module, found := lower.Module(lower.Source{
 			Name: m.Name, IsPackage: m.IsPackage, Library: options.Library, ExplainAsserts: options.Test,
 			File: m.File, Tree: m.Tree, Scopes: m.Scopes, Facts: m.Facts, IsModule: m.IsModule,
+			IsHosted: m.IsHosted, NeedsInterpreter: len(m.Hosted) > 0, Extension: options.Extension,
 			Covered: options.covered(m.File.Path), Curiosity: curiosity,
 		})
 		diagnostics = append(diagnostics, found...)

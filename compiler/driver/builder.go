@@ -81,14 +81,14 @@ func (b *Builder) Build(ctx context.Context, program *Program, output string) er
 	if err != nil {
 		return err
 	}
-	inputs.Rename = SourceName
+	inputs.Rename, inputs.Shared = SourceName, program.IsExtension()
 	return b.tools.Link(ctx, inputs, output)
 }
 
 // Executable returns the path of a program's executable in the cache.
 func (b *Builder) Executable(ctx context.Context, program *Program) (string, error) {
 	key := buildcache.NewKey(b.selfKey, b.toolsKey, buildcache.NewKey(program.IR),
-		buildcache.NewKey(fmt.Sprint(program.Main, b.options)))
+		buildcache.NewKey(fmt.Sprint(program.Main, program.embedded(), b.options)))
 	return b.cache.Path(key, "program", func(path string) error { return b.Build(ctx, program, path) })
 }
 
@@ -116,6 +116,9 @@ func (b *Builder) compileAll(ctx context.Context, program *Program) (inputs cc.L
 
 	start(func() error {
 		units, err := b.programUnits(program)
+		if embedded := program.embedded(); embedded != nil {
+			units = append(units, embedded.Unit())
+		}
 		for _, unit := range units {
 			start(func() error { return compile("1", unit) })
 		}

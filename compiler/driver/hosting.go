@@ -3,10 +3,79 @@ package driver
 import (
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 
+	"rules_ppy/compiler/cc"
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/emitc"
 	"rules_ppy/compiler/frontend"
+	"rules_ppy/compiler/interpreter"
+	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/source"
 )
+
+// Interpreter says where an executable finds CPython. A relative path is one in its runfiles.
+type Interpreter struct {
+	Executable string   // from which the interpreter finds its library and packages
+	Library    string   // the shared libpython
+	Path       []string // folders that go first on sys.path
+}
+
+// Unit returns the C that a program with hosted imports is linked with.
+func (i Interpreter) Unit() cc.Unit {
+	return EmittedUnit("interpreter", emitc.InterpreterSettings(append([]string{i.Library, i.Executable}, i.Path...)), false)
+}
+
+// Hosted returns, for each of the IR's modules that needs an interpreter, the modules that it imports
+// from there and the functions, such as eval, that it runs there.
+func (code IR) Hosted() (map[string][]string, error) {
+	modules, err := ir.Unmarshal(code)
+	needs := map[string][]string{}
+	for _, module := range modules {
+		for _, need := range module.Hosted {
+			if !slices.Contains(needs[module.Name], need.What) {
+				needs[module.Name] = append(needs[module.Name], need.What)
+			}
+		}
+	}
+	return needs, err
+}
+
+// IsDynamic reports whether something that Hosted lists is a function rather than a module.
+func IsDynamic(need string) bool {
+	return slices.Contains([]string{"eval", "exec", "compile", "__import__", ir.ComputedImport}, need)
+}
+
+// findDynamicCode adds the places that need an interpreter although they are no import statements.
+func (p *Program) findDynamicCode(checked []*frontend.Module, entry, python string) error {
+	modules, err := ir.Unmarshal(p.IR)
+	for i, module := range modules {
+		for _, need := range module.Hosted {
+			if IsDynamic(need.What) {
+				span := source.Span{Start: int32(need.Start), End: int32(need.End)}
+				p.Hosted = append(p.Hosted, frontend.HostedImport{Module: need.What, File: checked[i].File, Span: span})
+				p.importsFrom, err = filepath.Abs(filepath.Dir(entry))
+			}
+		}
+	}
+	if len(p.Hosted) > 0 && p.Interpreter == nil {
+		p.Interpreter, p.interpreterError = interpreter.Ask(python)
+	}
+	return err
+}
+
+// embedded returns the interpreter that the program's executable loads, or nil.
+func (p *Program) embedded() *Interpreter {
+	if len(p.Hosted) == 0 || p.IsExtension() {
+		return nil
+	}
+	found := &Interpreter{Executable: p.Interpreter.Executable, Library: p.Interpreter.Library}
+	if p.importsFrom != "" {
+		found.Path = []string{p.importsFrom}
+	}
+	return found
+}
 
 // hostedImports gathers the imports for which modules need an interpreter.
 func hostedImports(modules []*frontend.Module) (all []frontend.HostedImport) {
@@ -24,6 +93,10 @@ func (p *Program) CheckInterpreter(w io.Writer, platform string, forbidden bool)
 		found := diag.New(hosted.File, hosted.Span, diag.NoInterpreter, "`%s` needs an interpreter", hosted.Module)
 		if forbidden {
 			found.Message += ", which --no-interpreter forbids"
+		} else if p.IsExtension() {
+			return nil
+		} else if p.interpreterError != nil {
+			found.Message += ", but " + p.interpreterError.Error()
 		} else if err := p.Interpreter.CheckEmbeddable(platform); err != nil {
 			found.Message += ", but " + err.Error()
 		} else {
@@ -36,10 +109,15 @@ func (p *Program) CheckInterpreter(w io.Writer, platform string, forbidden bool)
 
 // ExplainInterpreter prints why the program's executable needs an interpreter, if it does.
 func (p *Program) ExplainInterpreter(w io.Writer, executable string) {
-	if len(p.Hosted) > 0 {
-		_, _ = fmt.Fprintf(w, "%s needs CPython %s in %s, because\n", executable, p.Interpreter.Version, p.Interpreter.Prefix)
+	if p.embedded() == nil {
+		return
 	}
+	_, _ = fmt.Fprintf(w, "%s needs CPython %s in %s, because\n", executable, p.Interpreter.Version, p.Interpreter.Prefix)
 	for _, hosted := range p.Hosted {
-		_, _ = fmt.Fprintf(w, "  %s:%d imports %s\n", hosted.File.Path, hosted.File.Line(hosted.Span.Start), hosted.Module)
+		verb := "imports"
+		if IsDynamic(hosted.Module) {
+			verb = "uses"
+		}
+		_, _ = fmt.Fprintf(w, "  %s:%d %s %s\n", hosted.File.Path, hosted.File.Line(hosted.Span.Start), verb, hosted.Module)
 	}
 }

@@ -40,7 +40,11 @@ type Program struct {
 	IR   IR
 
 	Hosted      []frontend.HostedImport
-	Interpreter *interpreter.Interpreter // set if there are any
+	Interpreter *interpreter.Interpreter // set if there are any, unless it was not found
+	Stub        []byte                   // the .pyi of an extension
+
+	interpreterError error
+	importsFrom      string // the folder in which a computed import looks first
 }
 
 // LoadProgram checks and lowers the program that starts at a file, and prints the diagnostics to w.
@@ -71,7 +75,12 @@ func LoadProgramWith(w io.Writer, file string, options frontend.Options, lowerin
 	if main < 0 {
 		return nil, asFault(fmt.Errorf("the check of %s gave no module for it", file))
 	}
-	return &Program{Main: result.Modules[main].Name, IR: code, Hosted: hostedImports(result.Modules), Interpreter: result.Interpreter}, nil
+	program := &Program{Main: result.Modules[main].Name, IR: code, Hosted: hostedImports(result.Modules), Interpreter: result.Interpreter}
+	if lowering.Extension {
+		program.Main, program.Stub = ExtensionMain(program.Main), Stub(result.Modules[main])
+		return program, checkExtensionName(result.Modules[main].Name)
+	}
+	return program, program.findDynamicCode(result.Modules, file, options.Python)
 }
 
 // LowerResult lowers what a check accepted, and prints the diagnostics of both stages to w.

@@ -89,6 +89,9 @@ func (p *Program) newUnit() *unit {
 
 // Entry returns the C function main, which runs a module. It may follow a unit or stand alone.
 func Entry(module string, numberedClasses int) []byte {
+	if name, ok := strings.CutPrefix(module, ExtensionPrefix); ok {
+		return extensionEntry(name, numberedClasses)
+	}
 	return fmt.Appendf(nil, `#include "ppy.h"
 extern ppy_module ppy_module_%[1]s;
 int main(int argc, char **argv) { return ppy_main(argc, argv, &ppy_module_%[1]s, %d); }

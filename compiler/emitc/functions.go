@@ -78,9 +78,9 @@ func (u *unit) function(f *ir.Func) {
 
 func codeFlags(f *ir.Func) string {
 	flags := []string{"0"}
-	for i, set := range []bool{f.VarPositional, f.VarKeyword, f.Builtin, f.Async} {
+	for i, set := range []bool{f.VarPositional, f.VarKeyword, f.Builtin, f.Async, f.Yields, f.YieldsAsync} {
 		if set {
-			flags = append(flags, "PPY_CODE_"+[]string{"VAR_POSITIONAL", "VAR_KEYWORD", "BUILTIN", "COROUTINE"}[i])
+			flags = append(flags, "PPY_CODE_"+[]string{"VAR_POSITIONAL", "VAR_KEYWORD", "BUILTIN", "COROUTINE", "GENERATOR", "ASYNC_GENERATOR"}[i])
 		}
 	}
 	return strings.Join(flags, " | ")

@@ -67,9 +67,19 @@ func (i *Interpreter) CheckVersion() error {
 	return nil
 }
 
+// CheckPlatform reports a platform on which compiled code cannot work with an interpreter.
+func CheckPlatform(platform string) error {
+	if strings.HasPrefix(platform, "windows") || strings.HasSuffix(platform, "musl") {
+		return fmt.Errorf("there is no interpreter for %s: only macOS, and Linux with glibc, have one", platform)
+	}
+	return nil
+}
+
 // CheckEmbeddable reports why a program for a platform cannot embed the interpreter.
 func (i *Interpreter) CheckEmbeddable(platform string) error {
 	switch {
+	case CheckPlatform(platform) != nil:
+		return CheckPlatform(platform)
 	case i.Platform != platform:
 		return fmt.Errorf("there is no interpreter for %s: %s is one for %s", platform, i.Executable, i.Platform)
 	case i.Library == "":

@@ -140,6 +140,11 @@ func (c *codec) module(m *Module) {
 	c.texts(&m.Name, &m.Path)
 	c.flags(&m.IsPackage, &m.Library)
 	list(c, &m.Imports, c.text)
+	list(c, &m.Hosted, func(need *Need) {
+		c.text(&need.What)
+		number(c, &need.Start)
+		number(c, &need.End)
+	})
 	list(c, &m.Globals, func(global *Global) {
 		c.text(&global.Name)
 		c.flags(&global.Fixed)
@@ -193,7 +198,7 @@ func (c *codec) function(f *Func) {
 	optional(c, &f.Doc, c.constant)
 	number(c, &f.Kind)
 	number(c, &f.Inlining)
-	c.flags(&f.Static, &f.Builtin, &f.Async, &f.Handles, &f.VarPositional, &f.VarKeyword)
+	c.flags(&f.Static, &f.Builtin, &f.Async, &f.Handles, &f.VarPositional, &f.VarKeyword, &f.Yields, &f.YieldsAsync)
 	for _, count := range []*int{&f.PositionalOnly, &f.Positional, &f.KeywordOnly} {
 		number(c, count)
 	}

@@ -18,9 +18,25 @@ type Module struct {
 	Name, Path         string
 	IsPackage, Library bool
 	Imports            []string // what it needs at link time, beside builtins
+	Hosted             []Need   // why it needs an embedded interpreter
 	Globals            []Global
 	Funcs              []*Func // the first runs the module's body
 	Classes            []*Class
+}
+
+// The modules of the library that embed CPython, and that CPython imports.
+const (
+	BridgeModule    = "_hosted"
+	ExtensionModule = "_hosted.extension"
+)
+
+// ComputedImport is the Need of a call of import_module.
+const ComputedImport = "importlib.import_module"
+
+// Need is a place in the source that imports a module of the interpreter, or names a function that runs there.
+type Need struct {
+	What       string
+	Start, End int
 }
 
 // Global is a module's variable.
@@ -130,7 +146,9 @@ type Func struct {
 	Static   bool // its def runs at most once and captures nothing, so it has a static object
 	Builtin  bool // does not bind as a method
 	Async    bool // an async def without yields
-	Handles  bool // a generator body that can catch an exception thrown in at a yield
+	// Yields and YieldsAsync mark a def that makes a generator, and an asynchronous one.
+	Yields, YieldsAsync bool
+	Handles             bool // a generator body that can catch an exception thrown in at a yield
 
 	Blocks []*Block // the first is the entry
 

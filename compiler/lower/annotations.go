@@ -11,6 +11,9 @@ import (
 
 const genericModule = "_builtins.generic"
 
+// textFormat asks an __annotate__ for the source text of each annotation, which only an interpreter can use.
+const textFormat = 4
+
 // annotation is one entry of an __annotations__.
 type annotation struct {
 	name  string
@@ -79,7 +82,7 @@ func (b *builder) lazily(e syntax.Expr) *ir.Value {
 // annotate makes an __annotate__. Given a true format it gives the types, those in strings too.
 // Given zero it gives them as __annotations__ does, where strings stay strings.
 func (b *builder) annotate(annotations []annotation, within *scope.Scope) *ir.Value {
-	var written, types []syntax.Expr
+	var written, types, texts []syntax.Expr
 	hasStrings := b.quotesAnnotations
 	for _, entry := range annotations {
 		written, types = append(written, entry.value), append(types, b.unquoted(entry.value, within))
@@ -88,9 +91,15 @@ func (b *builder) annotate(annotations []annotation, within *scope.Scope) *ir.Va
 			hasStrings = hasStrings || isString
 			return true
 		})
-		if span := entry.value.Range(); b.quotesAnnotations {
-			written[len(written)-1] = &syntax.StrLit{Base: syntax.Base{Span: span}, Value: b.File.Text[span.Start:span.End]}
+		span := entry.value.Range()
+		text := &syntax.StrLit{Base: syntax.Base{Span: span}, Value: b.File.Text[span.Start:span.End]}
+		if b.quotesAnnotations {
+			written[len(written)-1] = text
 		}
+		if quoted, ok := entry.value.(*syntax.StrLit); ok {
+			text = quoted
+		}
+		texts = append(texts, text)
 	}
 	table := func(b *builder, values []syntax.Expr) {
 		dict := b.Emit(ir.MakeDict)
@@ -101,6 +110,9 @@ func (b *builder) annotate(annotations []annotation, within *scope.Scope) *ir.Va
 	}
 	format := []parameter{{name: "format", kind: syntax.PositionalOnly}}
 	return b.deferred("__annotate__", format, types, func(b *builder, args []*ir.Value) {
+		if b.Curiosity.interpreter {
+			b.when(b.Emit(ir.Identical, args[0], b.Const(ir.Int(textFormat))), func() { table(b, texts) })
+		}
 		if hasStrings {
 			b.when(b.Emit(ir.Not, b.truth(args[0])), func() { table(b, written) })
 		}

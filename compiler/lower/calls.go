@@ -27,9 +27,9 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 	if v := b.namespaceCall(name, e); v != nil {
 		return v
 	}
-	if name == "importlib.import_module" && len(e.Args) == 1 && len(e.Keywords) == 0 {
-		if module, ok := e.Args[0].(*syntax.StrLit); ok && b.IsModule(module.Value) {
-			return b.importModule(module.Value)
+	if name == ir.ComputedImport {
+		if module := b.importModuleCall(e); module != nil {
+			return module
 		}
 	}
 	spreads := slices.ContainsFunc(e.Keywords, func(keyword *syntax.Keyword) bool { return keyword.Name.Text == "" })

@@ -33,6 +33,10 @@ func (b *builder) classDef(s *syntax.ClassDef) {
 			body.Metaclass = b.globalPath(keyword.Value)
 		}
 	}
+	isHosted := b.hasHostedDecorator(s, record)
+	if isHosted {
+		body.Metaclass = "?"
+	}
 
 	own, symbol := b.Scopes.ScopeOf(s), b.symbolOf(s.Name)
 	if body.self = own.ClassCell; body.self == nil {
@@ -65,7 +69,12 @@ func (b *builder) classDef(s *syntax.ClassDef) {
 		b.unsupported(hook.Bindings[0], "a metaclass with __prepare__")
 	}
 	b.at(s.Name)
-	built := b.Emit(ir.BuildClass, b.Str(s.Name.Text), bases, namespace, keywords)
+	var built *ir.Value
+	if isHosted {
+		built = b.callMethod(b.importModule(ir.BridgeModule), "build_class", b.Str(s.Name.Text), bases, namespace, keywords)
+	} else {
+		built = b.Emit(ir.BuildClass, b.Str(s.Name.Text), bases, namespace, keywords)
+	}
 	if body.Symbol != "" && body.Metaclass == "" {
 		b.Emit(ir.ExpectSame, built, class)
 		built = class

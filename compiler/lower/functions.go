@@ -205,6 +205,7 @@ func (b *builder) functionDef(s *syntax.FunctionDef) {
 	d := definition{name: s.Name.Text, params: b.declaredParameters(s.Params, own), scope: own, bodyKind: bodyKind(own, s.Async)}
 	d.configure = func(f *ir.Func) {
 		f.Doc, f.Async = b.docstring(s.Body), d.bodyKind == ir.CoroutineBody
+		f.Yields, f.YieldsAsync = d.bodyKind == ir.GeneratorBody, d.bodyKind == ir.AsyncGeneratorBody
 		f.Builtin = b.Library && b.scope.Kind == scope.Module
 		f.Inlining = b.inlining(s.Decorators)
 	}

@@ -32,6 +32,10 @@ func (b *builder) importStatement(statement *syntax.Import) {
 		if b.isDropped(alias) {
 			continue
 		}
+		if b.isHosted(alias.Name.Text) {
+			b.storeName(alias.Binds, b.importHosted(alias.Name.Text, !alias.Renamed, alias))
+			continue
+		}
 		module := b.importModule(alias.Name.Text)
 		if !alias.Renamed {
 			top, _, _ := strings.Cut(alias.Name.Text, ".")
@@ -43,6 +47,10 @@ func (b *builder) importStatement(statement *syntax.Import) {
 
 func (b *builder) importFrom(statement *syntax.ImportFrom) {
 	name := b.absoluteModule(statement)
+	if b.isHosted(name) {
+		b.importFromHosted(statement, name)
+		return
+	}
 	var module *ir.Value
 	for _, alias := range statement.Names {
 		if alias.Binds == nil {
@@ -50,6 +58,10 @@ func (b *builder) importFrom(statement *syntax.ImportFrom) {
 			return
 		}
 		if b.isDropped(alias) {
+			continue
+		}
+		if dotted := name + "." + alias.Name.Text; b.isHosted(dotted) {
+			b.storeName(alias.Binds, b.importHosted(dotted, false, alias))
 			continue
 		}
 		if module == nil {

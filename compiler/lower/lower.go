@@ -27,6 +27,11 @@ type Source struct {
 	Scopes             *scope.Info
 	Facts              *facts.Module
 	IsModule           func(dotted string) bool
+	// IsHosted, if set, tells the modules that an embedded interpreter supplies. NeedsInterpreter says that one is imported.
+	IsHosted         func(dotted string) bool
+	NeedsInterpreter bool
+	// Extension says that CPython will import the module, or one that is lowered with it.
+	Extension bool
 	// Curiosity is that of the modules that are lowered together.
 	Curiosity Curiosity
 	// ExplainAsserts makes a failed comparison in an assert show its operands, as tests want.
@@ -81,6 +86,9 @@ func Module(src Source) (*ir.Module, []diag.Diagnostic) {
 	}
 	if l.Name == "builtins" && l.Library {
 		l.module.Imports = append(l.module.Imports, supportModule)
+	}
+	if l.Extension {
+		l.module.Imports = append(l.module.Imports, ir.ExtensionModule)
 	}
 	l.body()
 	slices.Sort(l.module.Imports)

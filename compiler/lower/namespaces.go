@@ -45,13 +45,15 @@ func (b *builder) locals(e *syntax.Call) *ir.Value {
 
 // The names that CPython gives every module, and that compiled code lacks.
 var interpreterNames = []string{
-	"eval", "exec", "compile", "globals", "locals", "__import__", "__build_class__", "breakpoint", "help", "copyright", "credits",
+	"globals", "locals", "__build_class__", "breakpoint", "help", "copyright", "credits",
 	"license", "__spec__", "__loader__", "__builtins__", "__annotate__", "__cached__",
 }
 
 // loadUnbound reads a name that the module binds nowhere.
 func (b *builder) loadUnbound(name *syntax.Name) *ir.Value {
 	switch {
+	case slices.Contains(hostedBuiltins, name.Text):
+		return b.hostedBuiltin(name)
 	case slices.Contains(interpreterNames, name.Text):
 		b.unsupported(name, "the interpreter's "+name.Text)
 	case b.class != nil && name.Text == "__qualname__":

@@ -22,6 +22,9 @@ func (b *builder) intrinsic(name string, e *syntax.Call) *ir.Value {
 	if name == "builtins.str" && b.Library && len(e.Args) == 1 && len(e.Keywords) == 0 && !isStarred(e.Args[0]) {
 		return b.op(ir.ToStr, b.expr(e.Args[0])) // and no program links the codecs for its sake
 	}
+	if name == "_native.interpreter_sources" {
+		return b.Const(interpreterSources())
+	}
 	if op := intrinsics[name]; op != nil {
 		return b.boxed(b.op(op, b.exprs(e.Args)...))
 	}

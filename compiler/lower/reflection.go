@@ -13,7 +13,11 @@ import (
 type Curiosity struct {
 	annotations    bool
 	attributeOrder bool
+	interpreter    bool
 }
+
+// AddInterpreter notes that code on an interpreter can look at any function or class.
+func (c *Curiosity) AddInterpreter() { c.annotations, c.interpreter = true, true }
 
 var annotationReaders = []string{"__annotations__", "__annotate__", "__type_params__", "__value__", "get_type_hints", "get_annotations"}
 
@@ -78,7 +82,7 @@ func (l *lowerer) findReflection() {
 			l.callsDataclass = l.callsDataclass || len(node.Args) > 0 && l.decoratorName(node.Func) == "dataclasses.dataclass"
 		case *syntax.Name:
 			l.readsAddresses = l.readsAddresses || node.Text == "id" && l.symbolOf(node) == nil
-			l.opensGlobals = l.opensGlobals || node.Text == "globals" && l.symbolOf(node) == nil
+			l.opensGlobals = l.opensGlobals || (node.Text == "globals" || node.Text == "exec") && l.symbolOf(node) == nil
 		}
 	})
 	if l.Curiosity.attributeOrder {

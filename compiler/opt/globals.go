@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"slices"
 	"strings"
 
 	"rules_ppy/compiler/ir"
@@ -35,10 +36,17 @@ func (p *Program) findGlobals(m *ir.Module) {
 	}
 }
 
+// isShared reports whether the bridge to an interpreter rebinds a module's names: see its SHARED_MODULES.
+func isShared(module string) bool {
+	return slices.Contains([]string{"asyncio", "contextvars", "logging", "logging.handlers", "signal", "warnings"}, module)
+}
+
 // isStable reports whether a global is assigned once, and by nothing outside its module.
 func (p *Program) isStable(g *global) bool {
 	switch {
 	case g.stores != 1 || g.value == nil || g.name == "__name__":
+		return false
+	case g.name[0] != '_' && g.module.Library && isShared(g.module.Name) && (p.open || p.modules[ir.BridgeModule] != nil):
 		return false
 	case g.fixed:
 		return true

@@ -45,10 +45,11 @@ func (p *Program) findUsage(modules []*ir.Module) {
 		if m.Library {
 			// Files are behind builtins, which every program has, so "open" stands for them.
 			p.seesLifetimes = p.seesLifetimes || !strings.HasPrefix(m.Name, "_builtins") && (hasFinaliser || opensFiles(m))
-			p.runsAtRelease = p.runsAtRelease || slices.Contains([]string{"threading", "signal", "weakref"}, m.Name)
-			p.assignsByName = p.assignsByName || m.Name == "unittest.mock"
+			p.runsAtRelease = p.runsAtRelease || slices.Contains([]string{"threading", "signal", "weakref", ir.BridgeModule}, m.Name)
+			p.assignsByName = p.assignsByName || m.Name == "unittest.mock" || m.Name == ir.ExtensionModule
 			continue
 		}
+		p.assignsByName = p.assignsByName || slices.ContainsFunc(m.Hosted, func(need ir.Need) bool { return need.What == "exec" })
 		p.runsAtRelease = p.runsAtRelease || hasFinaliser
 		p.seesLifetimes = p.seesLifetimes || opensFiles(m)
 		for _, c := range m.Classes {

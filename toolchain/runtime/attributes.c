@@ -1,6 +1,13 @@
 // Reading, setting and deleting attributes. Names are exact strs.
 #include "core.h"
 
+static bool is_hosted(ppy_value object) { return ppy_class_of(object)->flags & PPY_HOSTED_CLASS; }
+
+// What goes past an object's own hooks, the class of a proxy does by a method of that name.
+#define ASK_PROXY(method, proxy, ...) \
+  ppy_call_bound(ppy_find_member(ppy_class_of(proxy), PPY_STR(method))->value, proxy, PPY_NULL, \
+                 sizeof((ppy_value[]){__VA_ARGS__}) / sizeof(ppy_value), (ppy_value[]){__VA_ARGS__})
+
 static ppy_value class_attribute(const ppy_class *cls, ppy_value name) {
   const ppy_member *member = ppy_find_member(cls, name);
   return member->kind ? ppy_bind(member->value, PPY_NULL, cls) : PPY_MISSING;
@@ -10,6 +17,7 @@ static ppy_value class_attribute(const ppy_class *cls, ppy_value name) {
 static ppy_value super_attribute(ppy_value proxy, ppy_value name) {
   ppy_value after = PPY_FIELD(proxy, 1), self = PPY_FIELD(proxy, 2);
   if (!after || !self || !ppy_is_class(after)) return PPY_MISSING;
+  if (is_hosted(self)) return ASK_PROXY("__get_inherited__", self, after, name);
   bool is_class_call = ppy_is_class(self) && ppy_derives_from(PPY_CLASS(self), PPY_CLASS(after));
   const ppy_class *start = is_class_call ? PPY_CLASS(self) : ppy_class_of(self);
   bool passed = false;
@@ -66,6 +74,7 @@ ppy_value ppy_get_attribute(ppy_value object, ppy_value name) {
 }
 
 ppy_value ppy_generic_get_attribute(ppy_value object, ppy_value name) {
+  if (is_hosted(object)) return ASK_PROXY("__get_directly__", object, name);
   ppy_value result = find_generically(object, ppy_class_of(object), name);
   return result == PPY_MISSING ? ppy_refuse_attribute(object, name) : result;
 }
@@ -91,13 +100,14 @@ static ppy_value plain_method(ppy_value receiver, ppy_value name) {
 }
 
 ppy_value ppy_load_method(ppy_value receiver, ppy_value name) {
-  return plain_method(receiver, name) ? PPY_MISSING : ppy_get_attribute(receiver, name);
+  return plain_method(receiver, name) || is_hosted(receiver) ? PPY_MISSING : ppy_get_attribute(receiver, name);
 }
 
 ppy_value ppy_call_method(ppy_value loaded, ppy_value name, ppy_value names, int64_t count, const ppy_value *arguments) {
   if (loaded != PPY_MISSING) return ppy_call(loaded, names, count - 1, arguments + 1);
   ppy_value method = plain_method(arguments[0], name);
   if (method && ppy_is_static(method)) return ppy_call_function(method, names, count, arguments);
+  if (is_hosted(arguments[0])) return ppy_bridge.call(arguments[0], name, names, count - 1, arguments + 1);
   ppy_value callee = method ? ppy_retain(method) : ppy_get_attribute(arguments[0], name);
   if (!callee) return PPY_NULL;
   ppy_value result = ppy_call(callee, names, count - !method, arguments + !method);
@@ -129,6 +139,7 @@ static void store_aside(ppy_value object, ppy_value name, ppy_value v) {
 
 // Deletes if v is PPY_NULL.
 void ppy_generic_set_attribute(ppy_value object, ppy_value name, ppy_value v) {
+  if (is_hosted(object)) return ppy_release_nullable(ASK_PROXY("__set_directly__", object, name, v ? v : PPY_MISSING));
   const ppy_class *cls = ppy_class_of(object);
   ppy_member member = *ppy_find_member(cls, name);
   if (member.field) return store_in_slot(&PPY_FIELD(object, member.field), object, name, v);

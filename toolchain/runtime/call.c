@@ -58,6 +58,7 @@ ppy_value ppy_call(ppy_value callee, ppy_value names, int64_t count, const ppy_v
   if (cls->id == PPY_CLASS_method) {
     return ppy_call_bound(PPY_AS(ppy_method, callee)->function, PPY_AS(ppy_method, callee)->self, names, count, arguments);
   }
+  if (cls->flags & PPY_HOSTED_CLASS) return ppy_bridge.call(callee, PPY_NULL, names, count, arguments);
   if (cls->slots[PPY_SLOT_call]) return call_member(cls->slots[PPY_SLOT_call], callee, names, count, arguments);
   if (cls->layout_id == PPY_CLASS_type) return construct(callee, names, count, arguments);
   return ppy_raise(PPY_CLASS_TypeError, "'%T' object is not callable", callee);

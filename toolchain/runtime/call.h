@@ -13,6 +13,8 @@ enum {
   PPY_CODE_VAR_KEYWORD = 2,
   PPY_CODE_BUILTIN = 4,  // does not bind as a method
   PPY_CODE_COROUTINE = 8,
+  PPY_CODE_GENERATOR = 16,
+  PPY_CODE_ASYNC_GENERATOR = 32,
 };
 
 // What all closures of one def share. Parameters are stored in this order: positional,

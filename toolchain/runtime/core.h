@@ -14,6 +14,18 @@ PPY_INLINE bool ppy_is_static(ppy_value object) { return PPY_HEAD(object)->count
 PPY_INLINE bool ppy_is_class(ppy_value v) { return ppy_has_layout(v, PPY_CLASS_type); }
 PPY_INLINE bool ppy_is_exact_int(ppy_value v) { return ppy_is_small(v) || ppy_is_exactly(v, PPY_CLASS_int); }
 
+// What the core knows of an embedded interpreter. All is zero without one. See hosted.h.
+extern struct ppy_bridge {
+  ppy_module *module;  // loads before the main module
+  const char *settings;
+  size_t settings_size;
+  ppy_value (*call)(ppy_value proxy, ppy_value method_name, ppy_value names, int64_t count, const ppy_value *arguments);
+  ppy_value import_watcher;
+  void (*end)(void);
+} ppy_bridge;
+// A class's flag: its instances stand for objects of the interpreter.
+enum { PPY_HOSTED_CLASS = 128 };
+
 // os_startup.c
 void *ppy_map_pages(size_t size);
 void ppy_run_on_own_stack(void (*body)(void));

@@ -8,6 +8,7 @@ int ppy_argc;
 char **ppy_argv;
 
 ppy_module *ppy_main_module;
+struct ppy_bridge ppy_bridge;
 
 // What _builtins.support.report returns for a KeyboardInterrupt.
 #define INTERRUPTED (-2)
@@ -70,7 +71,8 @@ static void run(void) {
   ppy_import((ppy_value)&ppy_module_builtins);
   if (!ppy_failed()) ppy_import((ppy_value)&ppy_module__0builtins_1support);
   if (ppy_failed()) ppy_fatal("ppy: the builtins did not load");
-  ppy_run_module(ppy_main_module, PPY_STR("__main__"));
+  if (ppy_bridge.module) ppy_import((ppy_value)ppy_bridge.module);
+  if (!ppy_failed()) ppy_run_module(ppy_main_module, PPY_STR("__main__"));
   ppy_value error = ppy_catch();
   int64_t status = error ? status_from(PPY_SUPPORT("report", error)) : 0;
   ppy_release_nullable(error);
@@ -79,8 +81,9 @@ static void run(void) {
   ppy_lock.release = NULL;  // daemon threads never run again
   finalise_survivors();
   status = status_from(PPY_SUPPORT("finish", ppy_small(status)));
+  if (ppy_bridge.end) ppy_bridge.end();
 #ifdef PPY_CHECKED
-  if (!ppy_started_threads && has_leaks()) status = 99;
+  if (!ppy_started_threads && !ppy_bridge.module && has_leaks()) status = 99;
 #endif
   if (status == INTERRUPTED) ppy_die_of_interrupt();
   exit(status);

@@ -54,6 +54,7 @@ static void load(ppy_module *module) {
   if (ppy_failed() || module->loaded) return;
   ppy_run_module(module, module->name);
   if (module->loaded && module->parent) bind_in_parent(module);
+  if (module->loaded && ppy_bridge.import_watcher) ppy_release_nullable(ppy_call1(ppy_bridge.import_watcher, (ppy_value)module));
 }
 
 void ppy_import(ppy_value v) {
