@@ -126,7 +126,7 @@ class Instance:
         native.delete(self, name)
 
     def __repr__(self) -> str:
-        return native.call(repr, self)
+        return native.show(self)
 
     def __str__(self) -> str:
         return native.call(str, self)

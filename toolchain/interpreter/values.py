@@ -102,7 +102,7 @@ OUTWARD = {
     ),
     "builtins.classmethod": lambda handle: classmethod(native.get(handle, "__func__")),
     "builtins.function": functions.export_function,
-    "builtins.int": lambda handle: int(native.call(hex, handle), 16),
+    "builtins.int": lambda handle: int(native.send(handle, "__format__", "x"), 16),
     "builtins.method": lambda handle: _Method(*_read(handle, "__func__ __self__")),
     "builtins.module": _pinned(lambda handle: modules.export_module(native.get(handle, "__name__"))),
     "builtins.property": lambda handle: property(*_read(handle, "fget fset fdel _doc")),

@@ -65,7 +65,9 @@ static PyObject *export_other(ppy_value v, uint32_t class_id) {
   }
   // An object with no references left is waiting to be freed.
   if (known && ((PyObject *)known)->count) return py_retain((PyObject *)known);
+  int64_t n;
   switch (class_id) {
+    case PPY_CLASS_int: return ppy_int_as_i64(v, &n) ? py.PyLong_FromLongLong(n) : export_by_hook(v);
     case PPY_CLASS_list: return export_container(v, py.PyList_Type);
     case PPY_CLASS_dict: return export_container(v, py.PyDict_Type);
     case PPY_CLASS_set: return export_container(v, py.PySet_Type);
