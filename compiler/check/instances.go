@@ -48,6 +48,14 @@ func (c *Checker) narrowToClasses(t types.Type, classes []types.Type, positive b
 		rest := types.Filter(t, func(one types.Type) bool {
 			return !slices.ContainsFunc(classes, func(class types.Type) bool { return c.isCertainly(one, class) })
 		})
+		rest = types.MapMembers(rest, func(one types.Type) types.Type {
+			if variable, ok := one.(*types.TypeVar); ok && variable.Limits().Constraints != nil {
+				if left := c.narrowToClasses(c.upperBound(variable), classes, false); len(types.Members(left)) < len(variable.Limits().Constraints) {
+					return narrowedVariable(variable, left)
+				}
+			}
+			return one
+		})
 		if rank, _ := c.numberRank(t); rest == types.Never && rank >= floatRank && !slices.ContainsFunc(classes, func(class types.Type) bool { return isKnown(class, "builtins.int") }) {
 			return c.builtin(intClass) // an int may stand in for a float
 		}
@@ -66,6 +74,10 @@ func (c *Checker) narrowToClasses(t types.Type, classes []types.Type, positive b
 		}
 	}
 	return types.Never
+}
+
+func narrowedVariable(variable *types.TypeVar, bound types.Type) types.Type {
+	return &types.TypeVar{Name: variable.Name, IsSelf: variable.IsSelf, Scoped: true, Narrows: variable, Load: func() types.Limits { return types.Limits{Bound: bound} }}
 }
 
 // isCertainly reports whether every value of a type is an instance of a class.
@@ -105,7 +117,7 @@ func (c *Checker) meet(t, class types.Type, invent bool) types.Type {
 		if narrowed == types.Never || variable.Limits().Constraints != nil {
 			return narrowed
 		}
-		return &types.TypeVar{Name: variable.Name, IsSelf: variable.IsSelf, Scoped: true, Narrows: variable, Load: func() types.Limits { return types.Limits{Bound: narrowed} }}
+		return narrowedVariable(variable, narrowed)
 	}
 	wide, isInstance := t.(*types.Instance)
 	target := c.nominal(class)

@@ -179,7 +179,7 @@ func (c *Checker) narrowToValue(t, value types.Type, equal, identity bool) types
 				if equal {
 					return value
 				}
-				return types.Filter(types.Join(c.expandCases(one)...), func(member types.Type) bool { return !types.Equal(member, value) })
+				return types.Join(slices.DeleteFunc(slices.Clone(c.expandCases(one)), func(member types.Type) bool { return types.Equal(member, value) })...)
 			}
 		case *types.Gradual:
 			if equal && identity && one != types.Dynamic && c.config.TypesOnly {

@@ -104,6 +104,12 @@ func (c *Checker) operate(at syntax.Node, op syntax.Operator, left types.Type, r
 	if isSymbolic(left) || isSymbolic(right.typ) {
 		return c.constrain(&types.Operation{Kind: types.BinaryOperation, Operator: op}, left, right.typ)
 	}
+	// What a test tells of one value of a constrained variable holds for the other too.
+	if variable, ok := left.(*types.TypeVar); ok && variable.Narrows != nil && right.typ == types.Type(variable.Narrows) && variable.Narrows.Limits().Constraints != nil {
+		right = &argument{node: right.node, typ: left}
+	} else if variable, ok := right.typ.(*types.TypeVar); ok && variable.Narrows != nil && left == types.Type(variable.Narrows) && variable.Narrows.Limits().Constraints != nil {
+		left = variable
+	}
 	if variable, ok := left.(*types.TypeVar); ok && variable.Limits().Constraints != nil {
 		return c.operateOnConstraints(at, op, variable, right)
 	}

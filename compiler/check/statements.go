@@ -360,8 +360,14 @@ func (c *Checker) returnStep(s *syntax.Return) types.Type {
 // fitsConstraints accepts, where a constrained type variable is declared, one of its constraints:
 // a test has presumably told which one it is.
 func (c *Checker) fitsConstraints(t, declared types.Type) bool {
-	variable, ok := declared.(*types.TypeVar)
-	return ok && variable.Limits().Constraints != nil && t != types.Dynamic && c.wouldFit(t, c.upperBound(variable))
+	if variable, ok := declared.(*types.TypeVar); ok {
+		return variable.Limits().Constraints != nil && t != types.Dynamic && c.wouldFit(t, c.upperBound(variable))
+	}
+	return t != types.Dynamic && slices.ContainsFunc(types.AppendFreeVars(nil, declared), func(variable *types.TypeVar) bool {
+		return slices.ContainsFunc(variable.Limits().Constraints, func(one types.Type) bool {
+			return c.wouldFit(t, types.Substitute(declared, []*types.TypeVar{variable}, []types.Type{one}))
+		})
+	})
 }
 
 // endStep checks the None that a function returns by running off its end.

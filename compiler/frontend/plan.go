@@ -15,7 +15,7 @@ import (
 )
 
 // keptBytes is how much source a plan keeps the trees of. The rest is parsed again when its turn comes.
-const keptBytes = 6 << 20
+const keptBytes = 4 << 20
 
 // plan is the modules that a check covers, and who imports whom.
 type plan struct {

@@ -66,7 +66,7 @@ func CheckTarget(sources []Source, deps []*iface.Interface, options Options) (*R
 }
 
 // CheckLibraryModule checks one module of the standard library, which is the Result's only
-// Module. Mistakes of type in the library are not reported, and do not stop it from being lowered.
+// Module. Mistakes of type in the library are left to its test, and do not stop it from being lowered.
 func CheckLibraryModule(name string) (*Result, error) {
 	s, _, err := checkLibraryModule(name)
 	if err != nil {
