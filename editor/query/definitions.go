@@ -20,7 +20,8 @@ const maxImportChain = 16
 type Definition struct {
 	Unit *check.Unit
 	Span source.Span
-	node syntax.Node // the statement or parameter, or the tree of a module
+	node syntax.Node   // the statement or parameter, or the tree of a module
+	all  []syntax.Node // each statement that binds it, as overloads do
 
 	// overridden marks the member of a base class that the one which is meant takes the place of.
 	overridden bool
@@ -85,7 +86,7 @@ func (f file) symbolDefinitions(unit *check.Unit, symbol *scope.Symbol, pastRena
 	if found != nil {
 		return found
 	}
-	return []Definition{{Unit: unit, Span: name.Span, node: symbol.Bindings[0]}}
+	return []Definition{{Unit: unit, Span: name.Span, node: symbol.Bindings[0], all: symbol.Bindings}}
 }
 
 func (f file) moduleDefinition(importer *check.Unit, name string) []Definition {
@@ -229,10 +230,11 @@ func (w walker) calleeDefinitions(callee syntax.Expr) []Definition {
 // keywordDefinitions finds the parameter, or the field of a record, that a keyword argument names.
 func (w walker) keywordDefinitions(callee syntax.Expr, name string) (found []Definition) {
 	for _, function := range w.calleeDefinitions(callee) {
-		if def, ok := function.node.(*syntax.FunctionDef); ok && !function.overridden {
-			for _, param := range def.Params {
-				if param.Name.Text == name {
-					found = append(found, Definition{Unit: function.Unit, Span: param.Name.Span, node: param})
+		for _, statement := range function.all {
+			if def, ok := statement.(*syntax.FunctionDef); ok {
+				if at := slices.IndexFunc(def.Params, func(p *syntax.Param) bool { return p.Name.Text == name }); at >= 0 {
+					param := def.Params[at]
+					found = append(found, Definition{Unit: function.Unit, Span: param.Name.Span, node: param, overridden: function.overridden})
 				}
 			}
 		}

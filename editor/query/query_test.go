@@ -95,7 +95,8 @@ func TestRename(t *testing.T) {
 		"c.total().cen‸ts": "main.py:3:11 money.ppy:12:5 money.ppy:16:22 money.ppy:16:33 money.ppy:16:47",
 		"money.Mo‸ney": "main.py:3:7 cart.py:1:20 cart.py:6:26 cart.py:9:24 cart.py:17:24 " +
 			"money.ppy:7:7 money.ppy:14:28 money.ppy:14:57 money.ppy:16:16",
-		"Cart(ow‸ner='')":                                        "main.py:3:6 cart.py:5:24 cart.py:7:25",
+		"Cart(ow‸ner='')": "main.py:3:6 cart.py:5:24 cart.py:7:25",
+		"class A:\n    def f(self, k‸: int): ...\nclass B(A):\n    def f(self, k: int): ...\nB().f(k=1)": "main.py:4:17 main.py:6:17 main.py:7:7",
 		"from shop import Cart as K\nK‸":                         "main.py:3:26 main.py:4:1",
 		"def f(c: int):\n    return [c‸ for _ in 'a'], f'{c}'":   "main.py:3:7 main.py:4:13 main.py:4:33",
 		"match c.total():\n    case money.Money(cen‸ts=0): pass": "main.py:4:22 money.ppy:12:5 money.ppy:16:22 money.ppy:16:33 money.ppy:16:47",
