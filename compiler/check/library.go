@@ -127,7 +127,7 @@ var specialForms = setOf(`typing.Any typing.Union typing.Optional typing.Callabl
 	typing.dataclass_transform typing.disjoint_base dataclasses.InitVar dataclasses.KW_ONLY _native.Virtual
 	ppy.Dynamic ppy.check ppy.assume ppy.dynamic ppy.Owned ppy.Borrowed ppy.Mut ppy.Array ppy.Vector ppy.NoAlias
 	ppy.i8 ppy.i16 ppy.i32 ppy.i64 ppy.u8 ppy.u16 ppy.u32 ppy.u64 ppy.f16 ppy.f32 ppy.f64
-	ppy.input ppy.scan ppy.buffer`)
+	ppy.input ppy.scan ppy.buffer ppy.parallel`)
 
 // classAliases holds typing's old names for classes.
 var classAliases = map[string][2]string{

@@ -62,6 +62,8 @@ const (
 	BorrowReturned Code = "E1611" // a borrowed parameter is returned
 	BorrowStored   Code = "E1612" // a borrowed parameter outlives the call
 	BorrowWritten  Code = "E1613" // a read-only borrow is written to
+	ParallelMisuse Code = "E1650" // ppy.parallel.range is used where iterations cannot be apart
+	NotParallel    Code = "E1701" // a loop that must run in parallel cannot
 	NotNative      Code = "E1702" // a function that is required to be native needs an interpreter
 )
 

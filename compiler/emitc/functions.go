@@ -54,7 +54,7 @@ func (u *unit) function(f *ir.Func) {
 	switch {
 	case f.Resumable():
 		u.printf("const ppy_generator_code %s = {%s, %s, %s, %d, %t};\n", u.descriptor(f.Symbol), u.entry(f.Symbol),
-			u.constant(name), u.constant(qualified), body.frameWords, f.Handles)
+			u.constant(name), u.constant(qualified), body.frameWords, f.Handles || f.Closes)
 	case f.CopyOf != "": // it is entered with the original's object
 		return
 	case f.Kind == ir.PlainFunc:

@@ -141,7 +141,9 @@ func (b *body) runtimeCall(v *ir.Value, args []string) string {
 	}
 	name := "ppy_" + v.Op.Name
 	if v.Op.Native {
-		name = v.Op.Name
+		if name = v.Op.Name; strings.HasPrefix(name, "ppy_kernel_") {
+			b.declare("kernel.h", `#include "@"`)
+		}
 		params := []string{"void"}
 		for i, rep := range v.Op.Params {
 			params = append(params[:i], cTypes[rep])

@@ -149,6 +149,7 @@ type Func struct {
 	// Yields and YieldsAsync mark a def that makes a generator, and an asynchronous one.
 	Yields, YieldsAsync bool
 	Handles             bool // a generator body that can catch an exception thrown in at a yield
+	Closes              bool // a generator body that delegates to an iterator which others may hold, and closes that when it is dropped
 
 	Blocks []*Block // the first is the entry
 

@@ -28,6 +28,7 @@ type builder struct {
 	regions   []region
 	reads     []*ir.Value // of variables
 	lifetimes
+	sawParallelLoop bool
 }
 
 // landing is where control goes with an exception pending.

@@ -217,6 +217,7 @@ func (b *builder) functionDef(s *syntax.FunctionDef) {
 		b.bindParameters(s.Params, args)
 		b.takeCaller(s)
 		b.statements(s.Body)
+		b.expectParallelLoop()
 	}
 	var typeParams *ir.Value
 	annotated := b.keepsAnnotations(s)

@@ -1,6 +1,9 @@
 package lower
 
 import (
+	"slices"
+	"strings"
+
 	"rules_ppy/compiler/ir"
 	"rules_ppy/compiler/syntax"
 )
@@ -8,12 +11,28 @@ import (
 func (b *builder) yieldExpr(e *syntax.Yield) *ir.Value {
 	v := b.exprOrNone(e.Value)
 	if e.From {
+		b.Func.Closes = b.Func.Closes || !b.Library && b.mayNeedClosing(e.Value)
 		return b.delegate(b.op(ir.Delegate, v))
 	}
 	if b.Func.Kind == ir.AsyncGeneratorBody {
 		v = b.Emit(ir.AsyncItem, v)
 	}
 	return b.yield(v)
+}
+
+// mayNeedClosing reports whether dropping the iterator over something may be less than closing it. A call
+// is taken to give a generator that nothing else holds.
+func (b *builder) mayNeedClosing(iterable syntax.Expr) bool {
+	if hint := b.hint(iterable); hint != nil && hint.Class != "" {
+		if _, name := ir.Split(hint.Class); !slices.Contains([]string{"generator", "Generator", "Iterator", "Iterable"}, name) {
+			return name == "TextIOWrapper" || name == "TextIO" || b.definesClose && !strings.HasPrefix(hint.Class, "builtins:")
+		}
+	}
+	switch iterable.(type) {
+	case *syntax.Call, *syntax.Comprehension:
+		return b.definesClose
+	}
+	return true
 }
 
 func (b *builder) await(v *ir.Value) *ir.Value { return b.delegate(b.Emit(ir.Awaitable, v)) }

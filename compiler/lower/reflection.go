@@ -55,6 +55,7 @@ type reflection struct {
 	// readsAddresses says that id() can show when any object dies.
 	readsAddresses    bool
 	quotesAnnotations bool
+	definesClose      bool
 	// callsDataclass says that dataclass is called on a class, which may be any of the module's.
 	callsDataclass bool
 
@@ -80,6 +81,8 @@ func (l *lowerer) findReflection() {
 			}
 		case *syntax.Call:
 			l.callsDataclass = l.callsDataclass || len(node.Args) > 0 && l.decoratorName(node.Func) == "dataclasses.dataclass"
+		case *syntax.FunctionDef:
+			l.definesClose = l.definesClose || node.Name.Text == "close"
 		case *syntax.Name:
 			l.readsAddresses = l.readsAddresses || node.Text == "id" && l.symbolOf(node) == nil
 			l.opensGlobals = l.opensGlobals || (node.Text == "globals" || node.Text == "exec") && l.symbolOf(node) == nil

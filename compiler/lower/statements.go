@@ -136,7 +136,7 @@ func (b *builder) whileStatement(s *syntax.While) {
 
 func (b *builder) forStatement(s *syntax.For) {
 	exhausted, after := b.Func.NewBlock(), b.Func.NewBlock()
-	iterator := b.iterate(b.readOnly(s.Iter), s.Async)
+	iterator := b.iterate(b.splitLoop(s, b.readOnly(s.Iter)), s.Async)
 	// The iterator of a loop that is left early is released there, and a generator then closes.
 	keep := func() {
 		if !b.Library {

@@ -24,7 +24,7 @@ func (p *Program) fuseGenerator(f *ir.Func) bool {
 			continue
 		}
 		body := p.functions[generator.Name]
-		if body.source.Handles || p.runsAtRelease && body.source.Name != "<genexpr>" || p.prepare(body) == nil ||
+		if body.source.Handles || body.source.Closes || p.runsAtRelease && body.source.Name != "<genexpr>" || p.prepare(body) == nil ||
 			body.isRecursive || body.weight > maxFusedSize || weight(f) > maxCallerSize {
 			continue
 		}

@@ -31,6 +31,7 @@ const hostedModule = "_hosted"
 func (p *Program) findUsage(modules []*ir.Module) {
 	p.assigned, p.assignedOnClasses, p.defined = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	p.reassigned = map[string]bool{}
+	closes := false
 	for _, m := range modules {
 		p.reassignsAny = p.reassignsAny || !m.Library && slices.ContainsFunc(m.Imports, func(name string) bool {
 			top, _, _ := strings.Cut(name, ".")
@@ -59,12 +60,12 @@ func (p *Program) findUsage(modules []*ir.Module) {
 		}
 		for _, f := range m.Funcs {
 			p.defined[f.Name] = true
-			p.runsAtRelease = p.runsAtRelease || f.Handles
+			p.runsAtRelease, closes = p.runsAtRelease || f.Handles, closes || f.Closes
 			p.noteAssignments(f)
 		}
 	}
-	p.runsAtRelease = p.runsAtRelease || p.defined["__del__"]
-	p.seesLifetimes = p.seesLifetimes || p.runsAtRelease
+	p.runsAtRelease = p.runsAtRelease || p.defined["__del__"] || closes && p.defined["close"]
+	p.seesLifetimes = p.seesLifetimes || p.runsAtRelease || closes
 }
 
 func opensFiles(m *ir.Module) bool {

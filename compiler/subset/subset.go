@@ -48,14 +48,21 @@ func Check(m Module) []diag.Diagnostic {
 		}
 	}
 
+	var looped syntax.Expr
 	syntax.Inspect(m.Tree, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ImportFrom:
 			if node.Names[0].Binds == nil && node.Names[0].Name.Text == "*" {
 				j.report(node, diag.StarImport, "import the names that are used", "a star import hides which names it binds")
 			}
+		case *syntax.For:
+			if looped = node.Iter; j.isParallelRange(looped) {
+				j.parallelLoop(node)
+			}
 		case *syntax.Call:
-			j.call(node)
+			if j.call(node); j.isParallelRange(node) && looped != node {
+				j.report(node, diag.ParallelMisuse, "use `range` here", "`parallel.range` is only for a `for` statement to loop over")
+			}
 
 		case *syntax.Attribute:
 			j.attribute(node)
