@@ -66,7 +66,7 @@ func TestFailures(t *testing.T) {
 		var own syscall.Rusage
 		must(t, syscall.Getrusage(syscall.RUSAGE_SELF, &own))
 		if peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; peak > max(own.Maxrss, 100<<10) {
-			t.Errorf("1 GB of cyclic garbage took %d KB", peak)
+			t.Errorf("10 GB of cyclic garbage took %d KB", peak)
 		}
 	})
 	t.Run("interrupt", func(t *testing.T) {

@@ -29,13 +29,14 @@ type Toolchain interface {
 
 // Unit is one C file.
 type Unit struct {
-	Name     string // the file's name, which the object records
-	Text     []byte
-	Headers  fs.FS // its .h files can be included by name
-	Optimise bool
-	Checked  bool // with the runtime's leak and use-after-free checks
-	Lines    bool // with a table of the lines that #line names
-	UsesLibc bool // otherwise only the compiler's own headers are in reach
+	Name      string // the file's name, which the object records
+	Text      []byte
+	Headers   fs.FS // its .h files can be included by name
+	Optimise  bool
+	Checked   bool // with the runtime's leak and use-after-free checks
+	Sanitised bool // traps undefined behaviour, as a checked unit of the runtime always does
+	Lines     bool // with a table of the lines that #line names
+	UsesLibc  bool // otherwise only the compiler's own headers are in reach
 }
 
 // LinkInputs names the parts of an executable.
@@ -68,7 +69,7 @@ func (u Unit) Flags() []string {
 	if u.Checked {
 		flags = append(flags, "-DPPY_CHECKED")
 	}
-	if u.Checked && u.UsesLibc {
+	if u.Checked && u.UsesLibc || u.Sanitised {
 		flags = append(flags, "-fsanitize=undefined", "-fsanitize-trap=undefined")
 	}
 	if u.Optimise {

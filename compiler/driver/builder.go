@@ -24,10 +24,11 @@ const cacheLimit = 1 << 30
 
 // BuildOptions says how a program is built.
 type BuildOptions struct {
-	Platform string
-	Optimise bool
-	Checked  bool   // for tests: with leak and use-after-free checks, and C that compiles quickly
-	EmitC    string // a folder that gets a copy of the emitted C
+	Platform  string
+	Optimise  bool
+	Checked   bool   // for tests: with leak and use-after-free checks, and C that compiles quickly
+	Sanitised bool   // for tests: emitted C traps undefined behaviour
+	EmitC     string // a folder that gets a copy of the emitted C
 }
 
 // Builder turns programs into executables, through a cache.
@@ -218,7 +219,7 @@ func (b *Builder) libraryUnit(module string) (cc.Unit, error) {
 }
 
 func (b *Builder) object(ctx context.Context, unit cc.Unit) (string, error) {
-	unit.Checked = b.options.Checked
+	unit.Checked, unit.Sanitised = b.options.Checked, b.options.Sanitised
 	if b.options.EmitC != "" && !unit.UsesLibc {
 		if err := os.WriteFile(filepath.Join(b.options.EmitC, unit.Name), unit.Text, 0o644); err != nil {
 			return "", err

@@ -140,7 +140,7 @@ type item struct {
 func (c *compiler) lengthOf(at syntax.Node, of value) *ir.Value {
 	switch {
 	case of.kind == rowKind:
-		return c.native("row_length", ir.RawInt, of.raw)
+		return of.length
 	case of.buffer == nil:
 		refuse(at, "this is no list or array")
 	}
@@ -152,7 +152,7 @@ func (c *compiler) locate(at syntax.Node, of, index value) item {
 	position := c.native("position", ir.RawInt, c.asInt(at, index).raw, length)
 	if of.kind == rowKind {
 		c.guard("within", position, c.Raw(0), length)
-		return item{of, c.native("row_data", ir.RawInt, of.raw), c.Raw(0), position, of.place, at}
+		return item{of, of.data, c.Raw(0), position, of.place, at}
 	}
 	b := of.buffer
 	c.guard("within", position, b.low, b.high)
@@ -163,7 +163,8 @@ func (c *compiler) locate(at syntax.Node, of, index value) item {
 func (c *compiler) loadItem(it item) value {
 	b := it.of.buffer
 	if it.of.kind == gridKind { // the runtime has looked at every row
-		return value{rowKind, c.native("load_row", ir.RawInt, it.data, it.position), b, it.place}
+		row := c.native("load_row", ir.RawInt, it.data, it.position)
+		return value{rowKind, row, b, c.native("row_data", ir.RawInt, row), c.native("row_length", ir.RawInt, row), it.place}
 	}
 	c.guard("holds_"+b.item.String(), it.data, it.format, it.position)
 	return value{kind: b.item, raw: c.native("load_"+b.item.String(), b.item.rep(), it.data, it.format, it.position), place: anywhere}

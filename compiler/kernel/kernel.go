@@ -86,13 +86,15 @@ type value struct {
 	kind   kind
 	raw    *ir.Value // nil for a whole buffer
 	buffer *buffer   // that it is, or is a row of
-	place  place     // of an int as an index, or of a row in its grid
+	// A row carries these, which the C compiler would reload after every store.
+	data, length *ir.Value
+	place        place // of an int as an index, or of a row in its grid
 }
 
 // variable is assigned inside the loop, or inside a helper.
 type variable struct {
-	value      // the last that the text assigns
-	slot, flag ir.Slot
+	value                            // the last that the text assigns
+	slot, dataSlot, lengthSlot, flag ir.Slot
 }
 
 type inputKey struct {

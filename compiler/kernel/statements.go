@@ -217,7 +217,7 @@ func (c *compiler) assign(target syntax.Expr, v value) {
 }
 
 func (c *compiler) newVariable() *variable {
-	return &variable{slot: c.Func.NewSlot(), flag: c.Func.NewSlot()}
+	return &variable{slot: c.Func.NewSlot(), dataSlot: c.Func.NewSlot(), lengthSlot: c.Func.NewSlot(), flag: c.Func.NewSlot()}
 }
 
 func (c *compiler) set(at syntax.Node, to *variable, v value) {
@@ -230,6 +230,10 @@ func (c *compiler) set(at syntax.Node, to *variable, v value) {
 	if to.value = v; v.raw != nil {
 		c.Store(to.slot, v.raw)
 	}
+	if v.kind == rowKind {
+		c.Store(to.dataSlot, v.data)
+		c.Store(to.lengthSlot, v.length)
+	}
 	c.Store(to.flag, c.truth(true))
 }
 
@@ -239,6 +243,9 @@ func (c *compiler) get(from *variable) value {
 	v := from.value
 	if v.raw != nil {
 		v.raw = c.load(from.slot, v.kind.rep())
+	}
+	if v.kind == rowKind {
+		v.data, v.length = c.load(from.dataSlot, ir.RawInt), c.load(from.lengthSlot, ir.RawInt)
 	}
 	return v
 }
