@@ -374,6 +374,10 @@ func (c *Checker) fitsInstance(got types.Type, want *types.Instance) bool {
 			return true
 		}
 	}
+	if _, isModule := got.(*types.Module); isModule && want.Class == c.libraryClass("types", "ModuleType") ||
+		types.Signatures(got) != nil && types.DefOf(got) != nil && want.Class == c.libraryClass("types", "FunctionType") {
+		return true
+	}
 	if form, ok := got.(*types.Form); ok && !want.Class.Is(types.Protocol) {
 		if value := c.asValue(form); value != got {
 			return c.assignable(value, want)

@@ -194,10 +194,20 @@ func (c *Checker) sliceTuple(tuple *types.Tuple, slice *syntax.Slice) types.Type
 	}
 	lower, hasLower := limit(slice.Lower, 0)
 	upper, hasUpper := limit(slice.Upper, count)
-	if !hasLower || !hasUpper || slice.Step != nil {
+	step, hasStep := constantInt(slice.Step)
+	if slice.Step == nil {
+		step = 1
+	} else if !hasStep || step < 1 || variadic >= 0 {
 		return nil
 	}
-	return &types.Tuple{Elems: tuple.Elems[lower:max(lower, upper)]}
+	if !hasLower || !hasUpper {
+		return nil
+	}
+	part := &types.Tuple{}
+	for run := range slices.Chunk(tuple.Elems[lower:max(lower, upper)], step) {
+		part.Elems = append(part.Elems, run[0])
+	}
+	return part
 }
 
 func constantInt(e syntax.Expr) (int, bool) {
