@@ -147,7 +147,7 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 				c.checkLimitedArguments(m)
 			}
 		}
-		if !c.stale || c.config.TypesOnly || round == c.effort.rounds {
+		if c.config.TypesOnly || round == c.effort.rounds || !c.stale && !c.doubtPartialCells(modules) {
 			break
 		}
 	}

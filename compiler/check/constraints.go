@@ -69,7 +69,7 @@ func (c *Checker) constrainArguments(m *match) {
 	for _, passed := range m.passed {
 		if isSymbolic(passed.typ) && !passed.param.Inferred && m.signature.Def != nil && !m.signature.Def.Has(types.Overload) {
 			want := c.resolve(passed.param.Type, func(variable *types.Var) types.Type { return types.GradualFor(variable.Of, types.Any) })
-			if !c.takesAnything(want) && !types.Contains(want, isSymbolic) {
+			if want = c.erased(want); !c.takesAnything(want) && !types.Contains(want, isSymbolic) {
 				c.constrain(&types.Operation{Kind: types.PassOperation, Name: strings.Trim(calleeName(m.signature), "`")}, passed.typ, want)
 			}
 		}

@@ -20,8 +20,9 @@ type inference struct {
 	defined []*function // functions whose def has run, and that wait to be checked
 	visited []*function // those checked in this round
 
-	faults   []bodyFault // of this round
-	hopeless bool        // see mismatchf
+	faults   []bodyFault   // of this round
+	partial  []*types.Cell // of local containers that this round gave values of unknown type
+	hopeless bool          // see mismatchf
 
 	closureDepth int
 }
@@ -70,7 +71,7 @@ func (c *Checker) startRound(number int, modules []*Module) {
 		c.trace("round %d", number)
 	}
 	c.round++
-	c.stale, c.visited, c.faults = false, nil, nil
+	c.stale, c.visited, c.faults, c.partial = false, nil, nil, nil
 	for _, cell := range c.cells {
 		cell.Read = false
 	}
@@ -88,6 +89,19 @@ func (c *Checker) startRound(number int, modules []*Module) {
 			}
 		}
 	}
+}
+
+// doubtPartialCells calls for another round if mistakes may come of containers whose contents are
+// known only in part. It is asked once nothing more will be learned of them.
+func (c *Checker) doubtPartialCells(modules []*Module) bool {
+	if len(c.faults) == 0 && !slices.ContainsFunc(modules, func(m *Module) bool { return len(m.mistakes) > 0 }) {
+		return false
+	}
+	again := false
+	for _, cell := range c.partial {
+		cell.Vague, again = true, again || cell.Read && cell.Content != nil
+	}
+	return again
 }
 
 func (c *Checker) finishInference() {
@@ -202,10 +216,8 @@ func (c *Checker) grow(cell *types.Cell, value types.Type) {
 		return
 	}
 	value = types.Widen(c.surface(c.resolveKnown(value)))
-	// Where parameters have no types, what is known to be in a local container is only a part.
-	if f := c.frame; !cell.Vague && cell.Owner == any(f) && f.args == nil && f.function != nil && value != types.Never && isUnsettled(value) &&
-		slices.Contains(c.signatureOf(f.function).inside, nil) && f.function.def.Name.Text != "__init__" {
-		cell.Vague, c.stale = true, c.stale || cell.Read && cell.Content != nil
+	if f := c.frame; !cell.Vague && cell.Owner == any(f) && f.function != nil && value != types.Never && isUnsettled(value) && f.function.def.Name.Text != "__init__" {
+		c.partial = append(c.partial, cell)
 	}
 	value = types.Filter(value, func(member types.Type) bool {
 		return !isUnsettled(member) && (cell.Content == nil || !c.covers(cell.Content, member))

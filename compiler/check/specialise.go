@@ -125,7 +125,7 @@ func (c *Checker) resultOf(f *frame) types.Type {
 	}
 	defer c.leave(c.enter(f, f.graph.Scope))
 	t := c.solve(&f.result, func() types.Type {
-		if f.function.info.Has(types.TrivialBody) && f.function.owner != nil {
+		if info := f.function.info; info.Has(types.TrivialBody) && (f.function.owner != nil || info.Has(types.Overload)) {
 			return c.wrapResult(f.function.def, types.Pending)
 		}
 		return c.wrapResult(f.function.def, c.returnedType())
