@@ -15,7 +15,7 @@ import (
 
 var (
 	// reportingCalls names what, in logging and warnings, tells where it was called from.
-	reportingCalls = []string{"critical", "debug", "error", "exception", "fatal", "findCaller", "info", "log", "utcfromtimestamp", "utcnow", "warn", "warning"}
+	reportingCalls = []string{"_log", "critical", "debug", "error", "exception", "fatal", "findCaller", "info", "log", "utcfromtimestamp", "utcnow", "warn", "warning"}
 	// stackCalls names what, in traceback, tells of every caller.
 	stackCalls = []string{"extract_stack", "format_stack", "print_stack", "walk_stack"}
 	// typeMakers names the functions whose result belongs to the module that calls them.
