@@ -39,8 +39,8 @@ func generatedSource() string {
 		"RECORDS = [\n" + repeated(5_000, func(i int) string { return fmt.Sprintf(`{"id": %d, "tags": ["t%d"]},`, i, i) }) + "]\n" +
 		"def name(n: int) -> str:\n    if n < 0:\n        return ''\n" +
 		repeated(500, func(i int) string { return fmt.Sprintf("    elif n == %d:\n        return f'case {n + %d}'", i, i) }) +
-		"    return 'other'\n" +
-		"print(len(TABLE), TABLE['key49999'], ROWS[-1], RECORDS[-1], name(0), name(499), name(500))\n"
+		"    return 'other' if n == 500 else name(n - 1)\n" +
+		"print(len(TABLE), TABLE['key49999'], ROWS[-1], RECORDS[-1], name(0), name(499), name(1400))\n"
 }
 
 func TestSourcesAsPeopleSaveThem(t *testing.T) {

@@ -58,6 +58,7 @@ func (b *body) write() {
 	}
 	b.printf("ppy_value %s%s {\n", b.entry(f.Symbol), prototype(f))
 	b.declareVariables()
+	b.allowLargeFrame()
 	if f.Kind == ir.PlainFunc && b.calls() {
 		b.printf("if (%s) return PPY_NULL;\n", b.poll())
 	}
@@ -91,6 +92,23 @@ func (b *body) calls() bool {
 		}
 	}
 	return false
+}
+
+// allowLargeFrame keeps RecursionError from coming early where the C compiler gives each value a place on the stack.
+func (b *body) allowLargeFrame() {
+	const bytesPerValue, usualFrame = 24, 4096
+	if module, _ := ir.Split(b.f.Symbol); b.inLibrary[module] || b.f.Kind == ir.ModuleBody || b.Optimised && b.f.Size() <= maxOptimisedValues {
+		return
+	}
+	size := 0
+	for v := range b.f.Values {
+		if v.Rep != ir.Void {
+			size += bytesPerValue
+		}
+	}
+	if size > usualFrame {
+		b.printf("%s(%d);\n", b.declare("ppy_allow_frames_of", "void @(size_t);"), size)
+	}
 }
 
 // poll lets other threads run only in users' code, which keeps the library's atomic.

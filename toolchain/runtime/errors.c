@@ -189,8 +189,18 @@ static traceback *add_entry(void) {
   return entry;
 }
 
+// Runaway recursion goes far deeper here than on CPython, so its traceback keeps only as many repeats.
+static bool is_needless(const traceback *newest, const ppy_location *function, int64_t line) {
+  enum { MOST_REPEATS = 998 };
+  static int64_t repeats;
+  bool is_repeat = newest && newest->location == ((ppy_value)function | 1) && newest->line == ppy_small(line);
+  repeats = is_repeat ? repeats + 1 : 0;
+  return repeats > MOST_REPEATS;
+}
+
 void ppy_trace(const ppy_location *function, int64_t line) {
   traceback *entry = newest_entry();
+  if (PPY_HEAD(ppy_pending)->class_id == PPY_CLASS_RecursionError && is_needless(entry, function, line)) return;
   if (!entry || entry->location) entry = add_entry();
   entry->line = ppy_small(line);
   entry->location = (ppy_value)function | 1;

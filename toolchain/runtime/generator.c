@@ -28,6 +28,15 @@ static const char *noun(ppy_value v) {
   return id == PPY_CLASS_generator ? "generator" : id == PPY_CLASS_coroutine ? "coroutine" : "async generator";
 }
 
+PPY_INLINE ppy_value run(ppy_generator *self, ppy_value sent) {
+  ppy_value item = ppy_generator_run(self, ppy_retain_nullable(sent));  // the code owns what it is sent
+  if (PPY_UNLIKELY(self->state == PPY_RUNNING)) {
+    self->state = PPY_FINISHED;
+    if (item) ppy_replace(&returned, self->frame[0]);
+  }
+  return item;
+}
+
 // `sent` is PPY_NULL to throw the pending exception in.
 static ppy_value resume(ppy_value v, ppy_value sent) {
   ppy_generator *self = PPY_AS(ppy_generator, v);
@@ -48,12 +57,7 @@ static ppy_value resume(ppy_value v, ppy_value sent) {
   // The code of a generator does not check the stack, since it has its frame to hand back.
   if (ppy_poll()) return PPY_NULL;
   if (self->state < PPY_UNSTARTED) return resume(v, sent);
-  ppy_value item = ppy_generator_run(self, ppy_retain_nullable(sent));  // the code owns what it is sent
-  if (self->state == PPY_RUNNING) {
-    self->state = PPY_FINISHED;
-    if (item) ppy_replace(&returned, self->frame[0]);
-  }
-  return item;
+  return run(self, sent);
 }
 
 static __attribute__((noinline)) ppy_value step_slowly(ppy_value generator) {
@@ -88,7 +92,10 @@ ppy_value ppy_finish_with(ppy_value result) {
 static bool is_resumable(ppy_value v) { return ppy_class_of(v)->layout == &ppy_generator_layout; }
 
 ppy_value ppy_send(ppy_value iterator, ppy_value sent) {
-  if (is_resumable(iterator)) return resume(iterator, sent);
+  if (is_resumable(iterator)) {
+    ppy_generator *self = PPY_AS(ppy_generator, iterator);
+    return PPY_LIKELY(self->state > PPY_UNSTARTED && !ppy_must_interrupt()) ? run(self, sent) : resume(iterator, sent);
+  }
   if (sent != PPY_NONE || !ppy_class_of(iterator)->slots[PPY_SLOT_step]) return PPY_SUPPORT("send", iterator, sent);
   ppy_value item = ppy_step(iterator);
   return item == PPY_DONE ? ppy_finish_with(PPY_NONE) : item;

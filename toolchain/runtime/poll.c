@@ -7,6 +7,8 @@
 // as CPython's for frames of up to this size.
 #define BYTES_PER_LEVEL 1024
 #define BASE_BUDGET ((size_t)4 << 20)
+// Larger frames add to the budget, for up to this many levels.
+#define MOST_LARGE_FRAMES 20000
 // Room to make the RecursionError, and for C that runs between two polls.
 #define RESERVE ((size_t)1 << 20)
 
@@ -21,6 +23,7 @@ int (*ppy_run_signal_handlers)(void);
 
 static char *true_limit;
 static int64_t recursion_limit = 1000;
+static size_t largest_frame;
 static int requests;
 
 bool ppy_is_requested(int what) { return __atomic_load_n(&requests, __ATOMIC_SEQ_CST) & what; }
@@ -33,7 +36,10 @@ static void restore_limit(void) {
   if (ppy_is_requested(servable())) ppy_stack_limit = (char *)-1;
 }
 
-size_t ppy_stack_wanted(void) { return BASE_BUDGET + (size_t)recursion_limit * BYTES_PER_LEVEL + RESERVE; }
+size_t ppy_stack_wanted(void) {
+  size_t for_large_frames = largest_frame * (recursion_limit < MOST_LARGE_FRAMES ? recursion_limit : MOST_LARGE_FRAMES);
+  return BASE_BUDGET + (size_t)recursion_limit * BYTES_PER_LEVEL + for_large_frames + RESERVE;
+}
 
 static void place_limit(void) {
   size_t size = ppy_running_thread->stack_size < ppy_stack_wanted() ? ppy_running_thread->stack_size : ppy_stack_wanted();
@@ -45,6 +51,13 @@ int64_t ppy_recursion_limit(void) { return recursion_limit; }
 
 void ppy_set_recursion_limit(int64_t limit) {
   recursion_limit = limit < __INT32_MAX__ ? limit : __INT32_MAX__;
+  place_limit();
+}
+
+// Called on entry by a function whose frame is large.
+void ppy_allow_frames_of(size_t size) {
+  if (size <= largest_frame) return;
+  largest_frame = size;
   place_limit();
 }
 
