@@ -73,6 +73,10 @@ use_linters() {
   use_tool golangci-lint golangci-lint=2.12.2
   use_tool ruff ruff=0.16.9
   use_tool buildifier buildifier=8.5.1
+  use_gazelle
+}
+
+use_gazelle() {
   local gazelle=$cache/gazelle-0.51.3
   once "$gazelle" env GOBIN="$gazelle" go install github.com/bazelbuild/bazel-gazelle/cmd/gazelle@v0.51.3
   PATH=$gazelle:$PATH

@@ -26,18 +26,13 @@ def _go_repository_impl(rctx):
 
 go_repository = repository_rule(implementation = _go_repository_impl)
 
-def _build(rctx, root):
-    for folder in ["cmd", "compiler", "docs", "toolchain", "worker"]:
-        rctx.watch_tree(root.get_child(folder))
-    for file in ["go.mod", "go.sum"]:
-        rctx.watch(root.get_child(file))
+def _run_go(rctx, root, verb, *options):
     go = rctx.attr.go or rctx.getenv("PPY_GO") or rctx.path(Label("@ppy_go//:VERSION")).dirname.get_child("bin/go")
     os, arch = _go_platform(rctx.attr.platform)
-    rctx.report_progress("Building ppy")
 
     # Go's caches and module proxy stay the user's. Whatever could change the executable is fixed.
     result = rctx.execute(
-        [go, "build", "-trimpath", "-buildvcs=false", "-o", rctx.path("bin/ppy"), "./cmd/ppy"],
+        [go, verb, "-trimpath", "-buildvcs=false"] + list(options) + ["./cmd/ppy"],
         environment = {
             "CGO_ENABLED": "0",
             "GOAMD64": "v1",
@@ -55,6 +50,16 @@ def _build(rctx, root):
     )
     if result.return_code != 0:
         fail("cannot build ppy with %s:\n%s" % (go, result.stderr))
+    return result.stdout
+
+def _build(rctx, root):
+    packages = _run_go(rctx, root, "list", "-deps").splitlines()
+    for folder in {package.split("/")[1]: None for package in packages if package.startswith("rules_ppy/")}:
+        rctx.watch_tree(root.get_child(folder))
+    for file in ["go.mod", "go.sum"]:
+        rctx.watch(root.get_child(file))
+    rctx.report_progress("Building ppy")
+    _run_go(rctx, root, "build", "-o", rctx.path("bin/ppy"))
 
 def _compiler_repository_impl(rctx):
     root = rctx.path(Label("//:go.mod")).dirname
