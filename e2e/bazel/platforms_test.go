@@ -8,8 +8,11 @@ import (
 	"debug/pe"
 	"fmt"
 	"go/version"
+	"os"
 	"strings"
 	"testing"
+
+	"rules_ppy/compiler/driver"
 )
 
 func TestSlowEveryPlatformLinks(t *testing.T) {
@@ -25,11 +28,29 @@ func TestSlowEveryPlatformLinks(t *testing.T) {
 		t.Run(platform, func(t *testing.T) {
 			w := shared(t)
 			w.addExample()
-			flag := "--platforms=@rules_ppy//toolchain/platforms:" + platform
-			w.run("build", "//cli:ledger", flag)
-			w.equal(describeExecutable(t, w.path(strings.TrimSpace(w.run("cquery", "--output=files", "//cli:ledger", flag)))), want)
+			args := []string{"//cli:ledger", "--platforms=@rules_ppy//toolchain/platforms:" + platform, onlyImportedModules}
+			if platform == "macos_arm64" { // no program runs there, so nothing else would miss a function
+				args = []string{w.addProgramWithEveryModule(), args[1]}
+			}
+			w.run(append([]string{"build"}, args...)...)
+			w.equal(describeExecutable(t, w.path(strings.TrimSpace(w.run(append([]string{"cquery", "--output=files"}, args...)...)))), want)
 		})
 	}
+}
+
+func (w *workspace) addProgramWithEveryModule() string {
+	modules, err := driver.LibraryModules()
+	must(w, err)
+	var text strings.Builder
+	for _, module := range modules {
+		if !strings.Contains("."+module.Name, "._") {
+			fmt.Fprintln(&text, "import", module.Name)
+		}
+	}
+	w.write("every/module.ppy", text.String())
+	w.write("every/BUILD", loadRules+`ppy_binary(name = "module", srcs = ["module.ppy"])`)
+	w.Cleanup(func() { _ = os.RemoveAll(w.path("every")) })
+	return "//every:module"
 }
 
 func describeExecutable(t *testing.T, path string) string {

@@ -20,14 +20,12 @@ const debianSkylib = "/usr/share/bazel/tools/skylib"
 // TestSlowRulesGo builds //cmd/ppy from the committed BUILD files, and a program with that executable.
 func TestSlowRulesGo(t *testing.T) {
 	w := createWorkspace(t, bazel7(t), "build --@io_bazel_rules_go//go/config:pure "+onlyImportedModules,
-		"common --override_repository=bazel_skylib=%workspace%/modules/bazel_skylib",
-		"common --override_repository=rules_cc=%workspace%/modules/rules_cc",
+		"build --noincompatible_sandbox_hermetic_tmp", // the checkout may lie there
 		"build --disk_cache="+os.Getenv("PPY_TEST_DISK_CACHE"))
 	t.Cleanup(w.remove)
 	w.extract("rules_go")
 	w.extract("chain")
 	must(t, os.CopyFS(w.path("modules/bazel_skylib"), os.DirFS(debianSkylib)))
-	w.write("modules/bazel_skylib/WORKSPACE", "")
 	module := (&workspace{TB: t, dir: checkout}).read("MODULE.bazel")
 	w.addRulesGo(regexp.MustCompile(`"rules_go", version = "(.*?)"`).FindStringSubmatch(module)[1])
 	repositories := w.addGoModules()
@@ -40,7 +38,8 @@ func TestSlowRulesGo(t *testing.T) {
 	w.replace("WORKSPACE", "CHECKOUT", fmt.Sprintf("%q", checkout))
 	w.replace("WORKSPACE", "GOROOT", fmt.Sprintf("%q", strings.TrimSpace(w.goTool("env", "GOROOT"))))
 
-	w.equal(w.run("run", "//chain:main"), w.onCPython("chain/main.ppy"))
+	const override = "--override_repository=%s=%%workspace%%/modules/%[1]s" // in place of the launcher's stand-ins
+	w.equal(w.run("run", "//chain:main", fmt.Sprintf(override, "bazel_skylib"), fmt.Sprintf(override, "rules_cc")), w.onCPython("chain/main.ppy"))
 }
 
 func (w *workspace) goTool(args ...string) string {
