@@ -57,6 +57,9 @@ func (b *body) write() {
 		b.printf("PPY_COLD ")
 	}
 	b.printf("ppy_value %s%s {\n", b.entry(f.Symbol), prototype(f))
+	if f.FastMath && b.Optimised {
+		b.printf("PPY_FAST_MATH\n")
+	}
 	b.declareVariables()
 	b.allowLargeFrame()
 	if f.Kind == ir.PlainFunc && b.calls() {
@@ -200,7 +203,7 @@ func (b *body) failure(v *ir.Value) string {
 		return "!" + b.operand(v.Args[0])
 	case v.Rep == ir.Word:
 		return "!" + b.operand(v)
-	case strings.HasPrefix(v.Op.Name, "dict_position"):
+	case slices.Contains(ir.DictPosition, v.Op):
 		return b.operand(v) + " < -1"
 	case v.Rep == ir.RawBool || v.Op == ir.Len:
 		return b.operand(v) + " < 0"

@@ -22,7 +22,7 @@ func firstSite(f *ir.Func) *ir.Site {
 
 // at says that the C from here on stands for a line.
 func (b *body) at(site *ir.Site) {
-	if site == nil || b.site != nil && *site == *b.site {
+	if site == nil || b.site != nil && site.Line == b.site.Line && site.Path == b.site.Path {
 		return
 	}
 	b.joinLines()

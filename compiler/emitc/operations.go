@@ -94,11 +94,13 @@ func (b *body) expression(v *ir.Value) string {
 			args = []string{args[0], array(args[1:])}
 		}
 		return call(b.entry(v.Name), args)
+	case ir.RunsCode:
+		return fmt.Sprintf("ppy_is_exactly(%s, PPY_CLASS_function) && PPY_AS(ppy_function, %[1]s)->code == &%s", args[0], b.descriptor(v.Name))
 	case ir.IsClass:
 		return b.classTest(args[0], v.Names)
 	case ir.SmallCompare:
 		return fmt.Sprintf("(int64_t)%s %s (int64_t)%s", args[0], comparisons[v.Args[2].Const.Int], args[1])
-	case ir.FloatCompare:
+	case ir.RawCompare:
 		return fmt.Sprintf("%s %s %s", args[0], comparisons[v.Args[2].Const.Int], args[1])
 	case ir.IsDerived:
 		if v.Int == 1 {
@@ -106,7 +108,11 @@ func (b *body) expression(v *ir.Value) string {
 		}
 	case ir.Call:
 		if count := len(args) - 2; count <= 3 && v.Args[1].Is(ir.NullConst) {
-			return call(fmt.Sprintf("ppy_call%d", count), slices.Delete(args, 1, 2))
+			name := fmt.Sprintf("ppy_call%d", count)
+			if v.Block.Warm && v.Site != nil {
+				name += "_inline"
+			}
+			return call(name, slices.Delete(args, 1, 2))
 		}
 	}
 	return b.runtimeCall(v, args)

@@ -198,7 +198,7 @@ func (c *codec) function(f *Func) {
 	optional(c, &f.Doc, c.constant)
 	number(c, &f.Kind)
 	number(c, &f.Inlining)
-	c.flags(&f.Static, &f.Builtin, &f.Async, &f.Handles, &f.Closes, &f.VarPositional, &f.VarKeyword, &f.Yields, &f.YieldsAsync)
+	c.flags(&f.Static, &f.Builtin, &f.Async, &f.FastMath, &f.Handles, &f.Closes, &f.VarPositional, &f.VarKeyword, &f.Yields, &f.YieldsAsync)
 	for _, count := range []*int{&f.PositionalOnly, &f.Positional, &f.KeywordOnly} {
 		number(c, count)
 	}

@@ -77,3 +77,11 @@ func (d *Dominators) Dominates(a, b *Block) bool {
 
 // Retreats reports whether an edge goes back in reverse postorder, as one edge of each loop does.
 func (d *Dominators) Retreats(from, to *Block) bool { return d.order[to.ID] <= d.order[from.ID] }
+
+// Parent returns the nearest block that dominates b, or nil for the entry.
+func (d *Dominators) Parent(b *Block) *Block {
+	if parent := d.parent[b.ID]; parent != b {
+		return parent
+	}
+	return nil
+}

@@ -146,6 +146,7 @@ type Func struct {
 	Static   bool // its def runs at most once and captures nothing, so it has a static object
 	Builtin  bool // does not bind as a method
 	Async    bool // an async def without yields
+	FastMath bool // its float operations may be reordered
 	// Yields and YieldsAsync mark a def that makes a generator, and an asynchronous one.
 	Yields, YieldsAsync bool
 	Handles             bool // a generator body that can catch an exception thrown in at a yield
@@ -238,4 +239,7 @@ func (v *Value) ArgHint(i int) *facts.Hint {
 type Site struct {
 	Path, Function string
 	Line           int
+	// Caller is the call that the optimiser replaced by this code, and Callee the symbol that it named.
+	Caller *Site
+	Callee string
 }

@@ -315,6 +315,7 @@ var (
 	DictSet       = generic("dict_set", Void)
 	BuildString   = define(Op{Name: "str_build", Result: Word, Effect: Adds, Fails: true, Class: "str"}).spreadFrom(0)
 	StrAppend     = define(Op{Name: "str_append", Result: Word, Effect: Stores, Fails: true, Class: "str", Takes: 1})
+	StrOrder      = computes("str_order_quickly", RawInt) // negative, zero or positive
 	StrEqual      = computes("str_equal", RawBool)
 
 	// NewObject(class, fields...) makes an instance with these fields, which may be null, after
@@ -333,6 +334,25 @@ var (
 	CheckInit     = define(Op{Name: "check_init", Effect: Adds, Fails: true})     // what __init__ returned
 )
 
+func lookUp(name string, result Rep) []*Op {
+	var forms []*Op
+	for _, items := range []string{"", "2", "3"} {
+		forms = append(forms, define(Op{Name: name + items, Result: result, Effect: Reads, Fails: true}))
+	}
+	return forms
+}
+
+// Dicts and sets, in a program whose __hash__ and __eq__ only read.
+var (
+	// DictPosition[0](dict, key) gives -1 for a key that is not there. The next two take the items of a tuple.
+	DictPosition = lookUp("dict_position", RawInt)
+	SetHas       = lookUp("set_has", RawBool)
+	IsPosition   = computes("is_position", RawBool)
+	DictValueAt  = define(Op{Name: "dict_value_at", Result: Word, Effect: Reads, Ownership: Held})
+	DictStoreAt  = define(Op{Name: "dict_store_at", Effect: Stores, Takes: 1 << 2})
+	DictAppend   = define(Op{Name: "dict_append", Effect: Adds, Fails: true})
+)
+
 // MaxTupleItems is the most that MakeTuple takes.
 const MaxTupleItems = 32
 
@@ -343,6 +363,7 @@ var (
 	IsSmall   = computes("is_small", RawBool)
 	IsClass   = computes("is_class", RawBool)   // exactly one of the classes with the symbols Names
 	HasLayout = computes("has_layout", RawBool) // stored as the native class Name is
+	RunsCode  = computes("runs_code", RawBool)  // is a closure of the function with the symbol Name
 	// IsDerived(value, class) is isinstance for a class without __instancecheck__. Int is 1 if
 	// the classes that the optimiser numbered are known to fail.
 	IsDerived = computes("is_derived", RawBool)
@@ -363,7 +384,7 @@ var (
 // Raw arithmetic. An operation on small integers is valid once its "fits" test has passed.
 var (
 	SmallCompare = computes("small_compare", RawBool) // left, right, raw Comparison
-	FloatCompare = computes("raw_compare", RawBool)
+	RawCompare   = computes("raw_compare", RawBool)
 	// FloatHolds tests that a small integer converts to a float exactly.
 	FloatHolds  = computes("float_holds", RawBool)
 	FloatNegate = computes("raw_neg", RawFloat)

@@ -207,7 +207,7 @@ func (b *builder) functionDef(s *syntax.FunctionDef) {
 		f.Doc, f.Async = b.docstring(s.Body), d.bodyKind == ir.CoroutineBody
 		f.Yields, f.YieldsAsync = d.bodyKind == ir.GeneratorBody, d.bodyKind == ir.AsyncGeneratorBody
 		f.Builtin = b.Library && b.scope.Kind == scope.Module
-		f.Inlining = b.inlining(s.Decorators)
+		f.Inlining, f.FastMath = b.inlining(s.Decorators), b.directive(s.Decorators, "ppy.fastmath") != nil
 	}
 	d.body = func(b *builder, args []*ir.Value) {
 		if native := b.directive(s.Decorators, "_native.native"); native != nil {

@@ -106,7 +106,7 @@ func (p *Program) resultType(v *ir.Value) valueType {
 		t = valueType{kinds: kObject}
 	case op == ir.ListItem:
 		t = t.without(kDone)
-	case op == dictValueAt:
+	case op == ir.DictValueAt:
 		t = t.without(kDone | kMissing)
 	case op == ir.CallDirect:
 		t = p.functions[v.Name].result

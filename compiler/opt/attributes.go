@@ -79,7 +79,7 @@ func (r *rewriter) getAttribute(v *ir.Value) bool {
 	if c := r.constantClass(object); c != nil {
 		return r.classAttribute(v, c, name)
 	}
-	return r.dispatch(v, object, r.guessArg(v, 0), func(c *class) form {
+	return r.dispatch(v, object, r.guessOwner(v, 0, name), func(c *class) form {
 		member, _ := lookup(c.mro, name)
 		key, isField := c.field(name)
 		key.isFinal = r.isFinalField(c, name)
@@ -165,7 +165,7 @@ func (r *rewriter) setAttribute(v *ir.Value) bool {
 		return false
 	}
 	name := v.Args[1].Const.Text
-	return r.dispatch(v, object, r.guessArg(v, 0), func(c *class) form {
+	return r.dispatch(v, object, r.guessOwner(v, 0, name), func(c *class) form {
 		member, _ := lookup(c.mro, name)
 		key, isField := c.field(name)
 		key.isFinal = r.isFinalField(c, name)

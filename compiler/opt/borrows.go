@@ -2,6 +2,7 @@ package opt
 
 import (
 	"hash/fnv"
+	"slices"
 
 	"rules_ppy/compiler/ir"
 )
@@ -49,7 +50,7 @@ func overwrites(v *ir.Value) places {
 		return everywhere &^ constructorStores
 	case op.Effect == ir.Calls || op == ir.SetDefaults || op == ir.EndHandling:
 		return everywhere
-	case op == dictStoreAt || op.Name == ir.DictSet.Name:
+	case op == ir.DictStoreAt || op.Name == ir.DictSet.Name:
 		return containerItems
 	case op.Native && (op.Effect == ir.Stores || op.Effect == ir.Adds && op.Result == ir.Word && op.Class == ""):
 		return containerItems // it may hand over an item
@@ -171,6 +172,11 @@ func (s *borrowing) findOverwritten(uses [][]use, overwritten []bool) {
 	for _, b := range s.f.Blocks {
 		if s.settled[b.ID] {
 			continue
+		}
+		if reenters(b) {
+			for _, v := range slices.Concat(atStart[b.ID], b.Phis()) {
+				overwritten[v.ID] = true
+			}
 		}
 		live.setToLiveOut(b, atStart)
 		for i := len(b.Values) - 1; i >= 0 && b.Values[i].Op != ir.Phi; i-- {

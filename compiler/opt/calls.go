@@ -174,6 +174,9 @@ func (r *rewriter) callInstance(v *ir.Value) bool {
 func (r *rewriter) construct(v *ir.Value) bool {
 	class, keywords, args := v.Args[0], v.Args[1].Const.Items, v.Args[2:]
 	c := r.constantClass(class)
+	if v.Name != "" {
+		return r.callClosure(v)
+	}
 	if c == nil {
 		return r.callInstance(v)
 	}

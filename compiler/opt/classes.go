@@ -19,6 +19,7 @@ type class struct {
 	mro           []*class
 	metaclass     *class // nil for type
 	mayBeAbstract bool
+	isProtocol    bool
 	layout        string   // the native class whose storage it has
 	fields        []string // in storage order
 	family        []*class // itself, and the subclasses that a hint of it stands for
@@ -44,7 +45,9 @@ func (p *Program) findClasses(modules []*ir.Module) {
 		}
 	}
 	for _, c := range all {
-		p.number(c)
+		if p.number(c); !c.module.Library && c.mro != nil && !c.isProtocol {
+			p.usersClasses = append(p.usersClasses, c)
+		}
 	}
 }
 
@@ -68,14 +71,18 @@ func (p *Program) classAt(path string) *class {
 	return nil
 }
 
-// isTypingForm reports whether a base is Generic or Protocol, which give a class no member or field.
-func (p *Program) isTypingForm(path string) bool {
+// typingForm returns "Generic" or "Protocol" for those bases, which give a class no member or field.
+func (p *Program) typingForm(path string) string {
 	if c := p.classAt(path); c != nil {
 		path = c.Symbol
 	} else if g := p.globals[path]; g != nil && p.isStable(g) && g.value.Op == ir.ImportName {
 		path = ir.Qualify(g.value.Args[0].Const.Text, g.value.Args[1].Const.Text)
 	}
-	return slices.Contains([]string{"typing:Generic", "typing:Protocol", "_builtins.generic:Generic"}, path)
+	if !slices.Contains([]string{"typing:Generic", "typing:Protocol", "_builtins.generic:Generic"}, path) {
+		return ""
+	}
+	_, name := ir.Split(path)
+	return name
 }
 
 func (p *Program) study(c *class) *class {
@@ -90,8 +97,8 @@ func (p *Program) study(c *class) *class {
 	}
 	var bases []*class
 	for _, path := range c.Bases {
-		if p.isTypingForm(path) {
-			c.mayBeAbstract = true
+		if form := p.typingForm(path); form != "" {
+			c.mayBeAbstract, c.isProtocol = true, c.isProtocol || form == "Protocol"
 			continue
 		}
 		base := p.classAt(path)

@@ -149,7 +149,7 @@ func (plan *virtual) pays(hot []bool) bool {
 	})
 }
 
-func insertsKey(v *ir.Value) bool { return v.Op == dictAppend || v.Op.Name == "ppy_set_add" }
+func insertsKey(v *ir.Value) bool { return v.Op == ir.DictAppend || v.Op.Name == "ppy_set_add" }
 
 func (plan *virtual) escapesAt(v *ir.Value) bool {
 	for i, arg := range v.Args {

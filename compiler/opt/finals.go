@@ -71,7 +71,7 @@ func (x *expansion) accessField(op *ir.Op, name string, key fieldKey, args ...*i
 // object that the function already knows.
 func setsFinals(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Yield, ir.SetAttribute, ir.InitAttribute, ir.DeleteAttribute:
+	case reenter, ir.Yield, ir.SetAttribute, ir.InitAttribute, ir.DeleteAttribute:
 		return true
 	case ir.CallDirect:
 		return strings.Contains(v.Name, ".__init__")

@@ -39,7 +39,7 @@ func (p *Program) shouldInline(call *ir.Value, inLoop bool, callerSize int) bool
 	}
 	exposes := slices.ContainsFunc(call.Args[1:], func(arg *ir.Value) bool { return isFresh(arg) || arg.Is(ir.FunctionConst) })
 	switch {
-	case callee.isRecursive:
+	case callee.isRecursive || callee.source.FastMath && callee.hasLoop:
 		return false
 	case callee.weight <= tinySize:
 		return callerSize <= 2*maxCallerSize
@@ -68,7 +68,7 @@ func (p *Program) inlineCalls(f *ir.Func) bool {
 			for i, arg := range call.Args {
 				call.Args[i] = arg.Source()
 			}
-			if p.inlined[f] < maxInlinedCalls && p.shouldInline(call, inLoop[b.ID] || !hasLoop, size) {
+			if p.noteRecursion(f, call); p.inlined[f] < maxInlinedCalls && p.shouldInline(call, inLoop[b.ID] || !hasLoop, size) {
 				size += p.functions[call.Name].weight
 				p.inlined[f]++
 				r.expand(call, func(x *expansion) { x.inline(p.functions[call.Name]) })
@@ -79,6 +79,23 @@ func (p *Program) inlineCalls(f *ir.Func) bool {
 		f.Clean()
 	}
 	return r.changed
+}
+
+// noteRecursion finds the cycles that show only once a call on them has been inlined.
+func (p *Program) noteRecursion(f *ir.Func, call *ir.Value) {
+	if p.functions[call.Name].module.Library {
+		return
+	}
+	cycle := []string{call.Name}
+	site := call.Site
+	for ; site != nil && site.Caller != nil && site.Callee != call.Name; site = site.Caller {
+		cycle = append(cycle, site.Callee)
+	}
+	if site != nil && site.Callee == call.Name || cmp.Or(f.CopyOf, f.Symbol) == call.Name {
+		for _, symbol := range cycle {
+			p.functions[symbol].isRecursive = true
+		}
+	}
 }
 
 func (x *expansion) inline(callee *function) {
@@ -107,8 +124,11 @@ func (x *expansion) splice(body *ir.Func, self *ir.Value, args []*ir.Value, conn
 	for _, original := range body.Blocks {
 		b := cloner.Block(original)
 		for i, v := range b.Values {
-			if v.Site == nil {
+			switch {
+			case v.Site == nil:
 				v.Site = x.v.Site
+			case v.Op.Effect == ir.Calls && x.v.Op == ir.CallDirect && x.v.Site != nil:
+				v.Site = &ir.Site{Path: v.Site.Path, Function: v.Site.Function, Line: v.Site.Line, Caller: x.v.Site, Callee: x.v.Name}
 			}
 			if x.v.Op == ir.CallDirect {
 				x.passOnKnowledge(v, original.Values[i])

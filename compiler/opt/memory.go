@@ -30,7 +30,7 @@ func regionRead(v *ir.Value) region {
 		return fields
 	case v.Op == ir.ListLength:
 		return listLengths
-	case slices.Contains(dictPosition, v.Op):
+	case slices.Contains(ir.DictPosition, v.Op):
 		return tableKeys
 	}
 	return otherMemory
@@ -39,7 +39,7 @@ func regionRead(v *ir.Value) region {
 // keepsShapes reports whether an operation leaves every list its length and every dict its keys.
 func keepsShapes(op *ir.Op) bool {
 	switch op {
-	case dictStoreAt, ir.StoreGlobal, ir.GetGlobal, ir.CheckBound, ir.MakeList, ir.BuildString, ir.StrAppend, ir.ExpectLayout, ir.CheckConcrete:
+	case ir.DictStoreAt, ir.StoreGlobal, ir.GetGlobal, ir.CheckBound, ir.MakeList, ir.BuildString, ir.StrAppend, ir.ExpectLayout, ir.CheckConcrete:
 		return true
 	}
 	return op.Name == "ppy_list_store" || op.Effect == ir.Adds && slices.Contains([]string{"str", "int", "float"}, op.Class)

@@ -15,7 +15,7 @@ type methodSite struct {
 }
 
 func (r *rewriter) methodSite(v *ir.Value, index int) methodSite {
-	site := methodSite{name: v.Args[1].Const.Text, receiver: v.Args[index], likely: r.guessArg(v, index)}
+	site := methodSite{name: v.Args[1].Const.Text, receiver: v.Args[index], likely: r.guessOwner(v, index, v.Args[1].Const.Text)}
 	if proxy := site.receiver; proxy.Op == ir.MakeSuper && r.constantClass(proxy.Args[0]) != nil {
 		site.receiver, site.likely, site.after = proxy.Args[1].Source(), r.likelyArg(proxy, 1, v.Block), r.constantClass(proxy.Args[0])
 	}

@@ -134,7 +134,7 @@ func (r *rewriter) floatArithmetic(v *ir.Value, left, right numeric) bool {
 }
 
 func (x *expansion) floatTest(c ir.Comparison, v *ir.Value) *ir.Value {
-	return x.Emit(ir.FloatCompare, v, x.Const(&ir.Constant{Kind: ir.RawFloatConst}), x.Raw(int64(c)))
+	return x.Emit(ir.RawCompare, v, x.Const(&ir.Constant{Kind: ir.RawFloatConst}), x.Raw(int64(c)))
 }
 
 func (x *expansion) smallTest(left *ir.Value, c ir.Comparison, right *ir.Value) *ir.Value {
@@ -224,7 +224,7 @@ func (r *rewriter) compareNumbers(v *ir.Value, comparison ir.Comparison) bool {
 		return r.expand(v, func(x *expansion) { x.giveTruth(x.smallTest(x.asSmall(a, left), comparison, x.asSmall(b, right))) })
 	case left >= smallNumeric && right >= smallNumeric:
 		return r.expand(v, func(x *expansion) {
-			x.giveTruth(x.Emit(ir.FloatCompare, x.asFloat(a, left, true), x.asFloat(b, right, true), x.Raw(int64(comparison))))
+			x.giveTruth(x.Emit(ir.RawCompare, x.asFloat(a, left, true), x.asFloat(b, right, true), x.Raw(int64(comparison))))
 		})
 	case r.triesSmall(v, left, right):
 		return r.expand(v, func(x *expansion) {

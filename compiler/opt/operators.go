@@ -30,7 +30,7 @@ func (r *rewriter) binaryMethod(v *ir.Value) bool {
 			name = "__i" + method + "__"
 		}
 		target := r.method(c, name)
-		if target == nil || immediateKinds[c.Native] != 0 || !acceptsPositional(target.source, 2) || c.Native == "str" && v.Op.Takes != 0 {
+		if target == nil || immediateKinds[c.Native] != 0 && (c.Native != "float" || method != "pow") || !acceptsPositional(target.source, 2) || c.Native == "str" && v.Op.Takes != 0 {
 			return form{}
 		}
 		needsGuard := !inPlace && (c.module.Library || r.defined[reflected])
@@ -78,6 +78,13 @@ func (r *rewriter) comparison(v *ir.Value) bool {
 	c := r.soleClass(r.guessArg(v, 0))
 	if c == nil || c != r.soleClass(r.guessArg(v, 1)) {
 		return false
+	}
+	if c.Native == "str" {
+		return r.expand(v, func(x *expansion) {
+			x.guardNative(left, "str")
+			x.guardNative(right, "str")
+			x.giveTruth(x.Emit(ir.RawCompare, x.Emit(ir.StrOrder, left, right), x.Raw(0), v.Args[2]))
+		})
 	}
 	// The native classes' own hooks are as fast as anything.
 	target := r.method(c, comparisonMethods[comparison])

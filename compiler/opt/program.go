@@ -21,12 +21,14 @@ type Program struct {
 	classes   map[string]*class
 	globals   map[string]*global
 
-	sets       map[string]*classSet
-	namedTypes map[string]valueType
-	hintTypes  map[*facts.Hint]valueType
-	hintNames  map[string]*class
-	inlined    map[*ir.Func]int // the calls inlined into each function
-	copies     []*function
+	sets         map[string]*classSet
+	namedTypes   map[string]valueType
+	hintTypes    map[*facts.Hint]valueType
+	hintNames    map[string]*class
+	inlined      map[*ir.Func]int // the calls inlined into each function
+	copies       []*function
+	usersClasses []*class             // that can have instances
+	owners       map[string]valueType // by the name of an attribute
 
 	// Explaining makes the optimiser keep Remarks.
 	Explaining bool
@@ -60,7 +62,7 @@ func emptyProgram() *Program {
 		modules: map[string]*ir.Module{}, functions: map[string]*function{}, classes: map[string]*class{},
 		globals: map[string]*global{}, sets: map[string]*classSet{}, namedTypes: map[string]valueType{},
 		hintTypes: map[*facts.Hint]valueType{}, hintNames: map[string]*class{}, ClassNumbers: map[string]int{},
-		inlined: map[*ir.Func]int{},
+		inlined: map[*ir.Func]int{}, owners: map[string]valueType{},
 	}
 }
 
@@ -79,6 +81,7 @@ func NewProgram(modules []*ir.Module) *Program {
 	for _, m := range modules {
 		p.findGlobals(m)
 	}
+	p.findCleanups(modules)
 	p.findClasses(modules)
 	p.findOnceFunctions(modules)
 	p.keysAreQuiet = !p.open && !p.runsAtRelease && p.modules[hostedModule] == nil &&

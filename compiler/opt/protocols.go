@@ -81,7 +81,8 @@ func (r *rewriter) step(v *ir.Value) bool {
 func (r *rewriter) unpack(v *ir.Value) bool {
 	tuple, likely := v.Args[0], r.guessArg(v, 0)
 	if !likely.isPrecise() && r.lastChance && v.Fallbacks == 0 && v.Args[2].Const.Int < 0 {
-		likely = r.join(r.nativeType("tuple"), r.nativeType("range")) // which has no form, so that failing is not cold
+		likely = r.nativeType("tuple")
+		likely.kinds |= doubtful
 	}
 	return v.Args[2].Const.Int < 0 && r.dispatch(v, tuple, likely, func(c *class) form {
 		if count := v.Args[1].Const.Int; c.Native == "list" && count > 0 && count <= maxUnrolledItems {

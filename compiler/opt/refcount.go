@@ -165,7 +165,7 @@ func (c *counter) block(b *ir.Block) {
 			c.saveAcross(v, saved)
 		}
 		slices.Reverse(after)
-		if reversed = append(reversed, after...); v.Op != ir.KeepAlive {
+		if reversed = append(reversed, after...); v.Op != ir.KeepAlive && v.Op != reenter {
 			reversed = append(reversed, v)
 		}
 		reversed = append(reversed, before...)

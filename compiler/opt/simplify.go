@@ -59,10 +59,10 @@ func (r *rewriter) simplify(v *ir.Value) bool {
 		return first.Op == ir.MakeFunction && r.replace(v, first.Args[1+v.Args[1].Const.Int])
 	case ir.TupleLength, ir.TupleItem:
 		return r.projectTuple(v)
-	case dictPosition[0]:
-		return r.spreadKey(v, dictPosition)
-	case setHas[0]:
-		return r.spreadKey(v, setHas)
+	case ir.DictPosition[0]:
+		return r.spreadKey(v, ir.DictPosition)
+	case ir.SetHas[0]:
+		return r.spreadKey(v, ir.SetHas)
 	case ir.MatchName:
 		return r.matchName(v)
 	}

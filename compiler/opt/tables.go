@@ -9,26 +9,6 @@ import (
 // A look-up in a dict or set can run any code, through __hash__ and __eq__. Where those only read,
 // it ends no borrow, two of them can share a position, and a tuple need not be made to be found.
 
-func tableOp(name string, result ir.Rep, effect ir.Effect, fails bool) *ir.Op {
-	return &ir.Op{Name: name, Result: result, Effect: effect, Fails: fails}
-}
-
-var (
-	// The position of a key, or -1. The others take the items of a tuple.
-	dictPosition = []*ir.Op{
-		tableOp("dict_position", ir.RawInt, ir.Reads, true),
-		tableOp("dict_position2", ir.RawInt, ir.Reads, true), tableOp("dict_position3", ir.RawInt, ir.Reads, true),
-	}
-	setHas = []*ir.Op{
-		tableOp("set_has", ir.RawBool, ir.Reads, true),
-		tableOp("set_has2", ir.RawBool, ir.Reads, true), tableOp("set_has3", ir.RawBool, ir.Reads, true),
-	}
-	isPosition  = tableOp("is_position", ir.RawBool, ir.Computes, false)
-	dictValueAt = &ir.Op{Name: "dict_value_at", Result: ir.Word, Effect: ir.Reads, Ownership: ir.Held}
-	dictStoreAt = &ir.Op{Name: "dict_store_at", Effect: ir.Stores, Takes: 1 << 2}
-	dictAppend  = tableOp("dict_append", ir.Void, ir.Adds, true)
-)
-
 // quietEffects gives the effects that natives have if keys are quiet.
 var quietEffects = map[string]ir.Effect{
 	"ppy_set_add": ir.Adds, "ppy_set_discard": ir.Stores, "ppy_dict_remove": ir.Stores, "ppy_dict_set_default": ir.Adds,
@@ -39,13 +19,13 @@ func (r *rewriter) tableAccess(v *ir.Value) bool {
 		return false
 	}
 	table := v.Args[0]
-	position := func(x *expansion) *ir.Value { return x.Emit(dictPosition[0], table, v.Args[1]) }
+	position := func(x *expansion) *ir.Value { return x.Emit(ir.DictPosition[0], table, v.Args[1]) }
 	switch v.Op.Name {
 	case "ppy_dict_find":
 		return r.expand(v, func(x *expansion) {
 			at := position(x)
-			x.when(x.Emit(isPosition, at), ir.Either, func() {
-				value := x.Emit(dictValueAt, table, at)
+			x.when(x.Emit(ir.IsPosition, at), ir.Either, func() {
+				value := x.Emit(ir.DictValueAt, table, at)
 				value.Hint = v.Hint
 				x.give(value)
 			})
@@ -57,11 +37,11 @@ func (r *rewriter) tableAccess(v *ir.Value) bool {
 		}
 		return r.expand(v, func(x *expansion) {
 			at := position(x)
-			x.when(x.Emit(isPosition, at), ir.Either, func() { x.give(x.Emit(dictStoreAt, table, at, v.Args[2])) })
-			x.give(x.Emit(dictAppend, v.Args...))
+			x.when(x.Emit(ir.IsPosition, at), ir.Either, func() { x.give(x.Emit(ir.DictStoreAt, table, at, v.Args[2])) })
+			x.give(x.Emit(ir.DictAppend, v.Args...))
 		})
 	case "ppy_set_contains":
-		return r.mutate(v, setHas[0], v.Args...)
+		return r.mutate(v, ir.SetHas[0], v.Args...)
 	}
 	effect, isKnown := quietEffects[v.Op.Name]
 	return isKnown && r.lessenEffect(v, effect)

@@ -45,7 +45,7 @@ func hotBlocks(f *ir.Func) []bool {
 	return hot
 }
 
-// reaching returns the marked blocks and all from which one of them can be reached.
+// reaching returns the marked blocks and all from which one of them can be reached, short of a reentry.
 func reaching(f *ir.Func, marked []bool) []bool {
 	found := make([]bool, f.BlockCount())
 	var pending []*ir.Block
@@ -57,6 +57,9 @@ func reaching(f *ir.Func, marked []bool) []bool {
 	for len(pending) > 0 {
 		b := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
+		if reenters(b) {
+			continue
+		}
 		for _, pred := range b.Preds {
 			if !found[pred.ID] {
 				found[pred.ID], pending = true, append(pending, pred)

@@ -51,6 +51,7 @@ func (p *Program) findUsage(modules []*ir.Module) {
 			continue
 		}
 		p.assignsByName = p.assignsByName || slices.ContainsFunc(m.Hosted, func(need ir.Need) bool { return need.What == "exec" })
+		findClosureCalls(m)
 		p.runsAtRelease = p.runsAtRelease || hasFinaliser
 		p.seesLifetimes = p.seesLifetimes || opensFiles(m)
 		for _, c := range m.Classes {
@@ -60,12 +61,63 @@ func (p *Program) findUsage(modules []*ir.Module) {
 		}
 		for _, f := range m.Funcs {
 			p.defined[f.Name] = true
-			p.runsAtRelease, closes = p.runsAtRelease || f.Handles, closes || f.Closes
+			closes = closes || f.Closes
 			p.noteAssignments(f)
 		}
 	}
 	p.runsAtRelease = p.runsAtRelease || p.defined["__del__"] || closes && p.defined["close"]
 	p.seesLifetimes = p.seesLifetimes || p.runsAtRelease || closes
+}
+
+// findCleanups notes the generators that run code when they are dropped. It needs the globals.
+func (p *Program) findCleanups(modules []*ir.Module) {
+	for _, m := range modules {
+		if !m.Library && slices.ContainsFunc(m.Funcs, p.cleansUp) {
+			p.runsAtRelease, p.seesLifetimes = true, true
+		}
+	}
+}
+
+// cleansUp reports whether a generator does more with a GeneratorExit than find that no clause catches it.
+func (p *Program) cleansUp(f *ir.Func) bool {
+	if !f.Handles {
+		return false
+	}
+	var pending []*ir.Block
+	for _, b := range f.Blocks {
+		if b.Kind == ir.Check && b.Control.Op == ir.Yield {
+			pending = append(pending, b.Succs[1])
+		}
+	}
+	for seen := map[*ir.Block]bool{}; len(pending) > 0; pending = pending[1:] {
+		b := pending[0]
+		if seen[b] {
+			continue
+		}
+		seen[b] = true
+		if b.Kind == ir.Return || slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return !slices.Contains(matchingOps, v.Op) }) {
+			return true
+		}
+		if b.Kind == ir.If && b.Control.Op == ir.ExceptionMatches && p.missesGeneratorExit(b.Control.Args[1]) {
+			pending = append(pending, b.Succs[1])
+		} else {
+			pending = append(pending, b.Succs...)
+		}
+	}
+	return false
+}
+
+var matchingOps = []*ir.Op{
+	ir.Phi, ir.Trace, ir.KeepAlive, ir.Catch, ir.BeginHandling, ir.EndHandling, ir.Rethrow, ir.ChainPending,
+	ir.GetGlobal, ir.GetBuiltin, ir.MakeTuple, ir.ExceptionMatches, ir.GeneratorFailed,
+}
+
+func (p *Program) missesGeneratorExit(classes *ir.Value) bool {
+	if classes.Op == ir.MakeTuple {
+		return !slices.ContainsFunc(classes.Args[1:], func(each *ir.Value) bool { return !p.missesGeneratorExit(each) })
+	}
+	c := p.Evaluate(classes)
+	return c != nil && c.Kind == ir.ClassConst && c.Text != ir.NativeSymbol("BaseException") && c.Text != ir.NativeSymbol("GeneratorExit")
 }
 
 func opensFiles(m *ir.Module) bool {

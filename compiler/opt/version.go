@@ -13,7 +13,7 @@ const (
 )
 
 // version gives the hot blocks a copy that no failed guess enters. The function starts in the
-// copy, and leaves it for good when a guess fails.
+// copy, and leaves it when a guess fails.
 func (p *Program) version(f *ir.Func) bool {
 	a := p.analyse(f)
 	returns := reaching(f, a.hot)
@@ -23,8 +23,22 @@ func (p *Program) version(f *ir.Func) bool {
 	if !rejoins || weight(f) > maxVersionedSize || p.open && !deservesCopyInLibrary(f) {
 		return false
 	}
-	bulky := a.bulkyGuards()
+	bulky, pauses := a.bulkyGuards(), []*ir.Block(nil)
+	if p.functions[f.Symbol].runsOnce {
+		pauses = a.pausesBetweenLoops()
+	}
 	a.guardLoopEntries()
+	for i, b := range pauses {
+		rest := f.NewBlock()
+		pauses[i] = f.NewBlock()
+		for _, v := range b.Values[len(b.Phis()):] {
+			rest.Append(v)
+		}
+		b.Values = b.Phis()
+		b.MoveEnd(rest)
+		b.JumpTo(pauses[i])
+		pauses[i].JumpTo(rest)
+	}
 	// A failed guess must reach the original, also where its target is copied.
 	for _, b := range f.Blocks {
 		if i := failedGuess(b); i >= 0 {
@@ -47,10 +61,46 @@ func (p *Program) version(f *ir.Func) bool {
 	for _, b := range bulky {
 		b.Control = f.Constant(ir.RawTruth(false))
 	}
+	for _, pause := range pauses {
+		if twin := cloner.Block(pause); twin != nil {
+			pause.Succs[0].RemovePred(pause)
+			pause.Kind, pause.Succs = ir.Unreachable, nil
+			f.Add(pause, reenter)
+			pause.JumpTo(twin)
+		}
+	}
 	entry := slices.Index(f.Blocks, cloner.Block(f.Blocks[0]))
 	f.Blocks[0], f.Blocks[entry] = f.Blocks[entry], f.Blocks[0]
 	f.Repair(groups)
 	return true
+}
+
+// reenter marks the way from the original back to the copy. No borrow crosses it.
+var reenter = &ir.Op{Name: "reenter", Effect: ir.Calls}
+
+func reenters(b *ir.Block) bool {
+	return slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == reenter })
+}
+
+// pausesBetweenLoops lists the blocks in which one outermost loop has ended and another is to come.
+// A main function goes back to the copy there, so that a failed guess slows only one of its phases.
+func (a *analysis) pausesBetweenLoops() (pauses []*ir.Block) {
+	inLoop := loopBlocks(a.f)
+	for _, header := range a.f.Blocks {
+		b := a.dominators.Parent(header)
+		if !inLoop[header.ID] || !a.hot[header.ID] || b == nil || inLoop[b.ID] {
+			continue
+		}
+		for ; a.dominators.Parent(b) != nil; b = a.dominators.Parent(b) {
+			if inLoop[a.dominators.Parent(b).ID] {
+				if !slices.Contains(pauses, b) {
+					pauses = append(pauses, b)
+				}
+				break
+			}
+		}
+	}
+	return pauses
 }
 
 // failedGuess returns the index of the edge on which a guess about a type has failed, or -1.

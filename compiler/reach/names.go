@@ -89,7 +89,7 @@ func (a *analysis) nameParameters(f *ir.Func) []bool {
 // takesUnseenNames reports whether a call that is not followed can give a function a name that nothing else uses.
 func (a *analysis) takesUnseenNames(f *ir.Func) bool {
 	for i, isName := range a.nameParameters(f) {
-		if isName && (i != 1 || attributeHooks[f.Name] == 0) {
+		if isName && (i != 1 || attributeHooks[f.Name] == 0 && f.Name != "import_name") {
 			return true
 		}
 	}

@@ -93,21 +93,7 @@ static ppy_value apply_through(caller call, ppy_value callee, ppy_value position
 ppy_value ppy_apply(ppy_value callee, ppy_value positional, ppy_value keywords) { return apply_through(ppy_call, callee, positional, keywords); }
 ppy_value ppy_construct(ppy_value cls, ppy_value positional, ppy_value keywords) { return apply_through(construct, cls, positional, keywords); }
 
-#define HAS_ARITY(callee, count) PPY_LIKELY(ppy_is_exactly(callee, PPY_CLASS_function) && PPY_AS(ppy_function, callee)->arity == (count))
-
-ppy_value ppy_call0(ppy_value callee) { return ppy_call(callee, PPY_NULL, 0, NULL); }
-
-ppy_value ppy_call1(ppy_value callee, ppy_value a) {
-  if (HAS_ARITY(callee, 1)) return PPY_ENTRY(callee, ppy_value)(callee, a);
-  return ppy_call(callee, PPY_NULL, 1, (ppy_value[]){a});
-}
-
-ppy_value ppy_call2(ppy_value callee, ppy_value a, ppy_value b) {
-  if (HAS_ARITY(callee, 2)) return PPY_ENTRY(callee, ppy_value, ppy_value)(callee, a, b);
-  return ppy_call(callee, PPY_NULL, 2, (ppy_value[]){a, b});
-}
-
-ppy_value ppy_call3(ppy_value callee, ppy_value a, ppy_value b, ppy_value c) {
-  if (HAS_ARITY(callee, 3)) return PPY_ENTRY(callee, ppy_value, ppy_value, ppy_value)(callee, a, b, c);
-  return ppy_call(callee, PPY_NULL, 3, (ppy_value[]){a, b, c});
-}
+ppy_value ppy_call0(ppy_value callee) { return ppy_call0_inline(callee); }
+ppy_value ppy_call1(ppy_value callee, ppy_value a) { return ppy_call1_inline(callee, a); }
+ppy_value ppy_call2(ppy_value callee, ppy_value a, ppy_value b) { return ppy_call2_inline(callee, a, b); }
+ppy_value ppy_call3(ppy_value callee, ppy_value a, ppy_value b, ppy_value c) { return ppy_call3_inline(callee, a, b, c); }

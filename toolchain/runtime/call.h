@@ -51,6 +51,27 @@ ppy_value ppy_call1(ppy_value callee, ppy_value a);
 ppy_value ppy_call2(ppy_value callee, ppy_value a, ppy_value b);
 ppy_value ppy_call3(ppy_value callee, ppy_value a, ppy_value b, ppy_value c);
 
+// The same for hot code, where each place has a jump of its own to predict.
+#define PPY_HAS_ARITY(callee, count) PPY_LIKELY(ppy_is_exactly(callee, PPY_CLASS_function) && PPY_AS(ppy_function, callee)->arity == (count))
+#define PPY_ENTRY(function, ...) ((ppy_value(*)(ppy_value, ##__VA_ARGS__))PPY_AS(ppy_function, function)->entry)
+
+PPY_INLINE ppy_value ppy_call0_inline(ppy_value callee) {
+  return PPY_HAS_ARITY(callee, 0) ? PPY_ENTRY(callee)(callee) : ppy_call(callee, PPY_NULL, 0, 0);
+}
+
+PPY_INLINE ppy_value ppy_call1_inline(ppy_value callee, ppy_value a) {
+  return PPY_HAS_ARITY(callee, 1) ? PPY_ENTRY(callee, ppy_value)(callee, a) : ppy_call(callee, PPY_NULL, 1, (ppy_value[]){a});
+}
+
+PPY_INLINE ppy_value ppy_call2_inline(ppy_value callee, ppy_value a, ppy_value b) {
+  return PPY_HAS_ARITY(callee, 2) ? PPY_ENTRY(callee, ppy_value, ppy_value)(callee, a, b) : ppy_call(callee, PPY_NULL, 2, (ppy_value[]){a, b});
+}
+
+PPY_INLINE ppy_value ppy_call3_inline(ppy_value callee, ppy_value a, ppy_value b, ppy_value c) {
+  if (PPY_HAS_ARITY(callee, 3)) return PPY_ENTRY(callee, ppy_value, ppy_value, ppy_value)(callee, a, b, c);
+  return ppy_call(callee, PPY_NULL, 3, (ppy_value[]){a, b, c});
+}
+
 // The attribute, or PPY_MISSING if it is a method of the receiver's class, which cannot change.
 ppy_value ppy_load_method(ppy_value receiver, ppy_value name);
 // The first argument is the receiver. If `loaded` is PPY_MISSING, the name is looked up now.

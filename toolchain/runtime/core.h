@@ -28,6 +28,8 @@ enum { PPY_HOSTED_CLASS = 128 };
 
 // os_startup.c
 void *ppy_map_pages(size_t size);
+// Tells the system that a block from malloc will be filled.
+void ppy_expect_filling(void *block, size_t size);
 void ppy_run_on_own_stack(void (*body)(void));
 void ppy_catch_interrupts(void);
 void ppy_die_of_interrupt(void);
@@ -109,7 +111,6 @@ ppy_value ppy_call_slot_slowly(ppy_value member, int64_t count, const ppy_value 
 // Calls a special method with its receiver and any further arguments.
 #define PPY_TAKES(member, count) (ppy_is_exactly(member, PPY_CLASS_function) && PPY_AS(ppy_function, member)->arity == (count) && \
                                   !(PPY_AS(ppy_function, member)->code->flags & PPY_CODE_BUILTIN))
-#define PPY_ENTRY(function, ...) ((ppy_value(*)(ppy_value, __VA_ARGS__))PPY_AS(ppy_function, function)->entry)
 PPY_INLINE ppy_value ppy_call_slot1(ppy_value member, ppy_value self) {
   if (PPY_LIKELY(PPY_TAKES(member, 1))) return PPY_ENTRY(member, ppy_value)(member, self);
   return ppy_call_slot_slowly(member, 1, (ppy_value[]){self});

@@ -59,6 +59,7 @@ static void *alloc_large(int pool, size_t size) {
   large *header = size <= (size_t)PPY_SMALL_MAX ? malloc(size + extra) : NULL;
   if (!header) return (void *)ppy_raise_no_memory();
   note_growth(size);
+  ppy_expect_filling(header, size);
   if (!extra) return header;
   *header = (large){&large_blocks[pool], large_blocks[pool].next};
   header->previous->next = header->next->previous = header;
@@ -163,6 +164,7 @@ void *ppy_resize(void *block, size_t old_size, size_t new_size) {
     void *moved = new_size <= (size_t)PPY_SMALL_MAX ? realloc(block, new_size) : NULL;
     if (!moved) return (void *)ppy_raise_no_memory();
     note_growth(new_size - old_size);
+    ppy_expect_filling(moved, new_size);
     return moved;
   }
   void *moved = ppy_alloc(new_size);

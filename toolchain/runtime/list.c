@@ -188,7 +188,9 @@ static int compare(ppy_value left, ppy_value right, int comparison) {
 int ppy_list_compare(ppy_value left, ppy_value right, int64_t comparison) { return compare(left, right, comparison); }
 
 static void traverse(ppy_value list, ppy_visitor visit) {
-  for (int64_t i = 0; i < LIST(list)->length; i++) visit(LIST(list)->items[i]);
+  for (int64_t i = 0; i < LIST(list)->length; i++) {
+    if (ppy_is_pointer(LIST(list)->items[i])) visit(LIST(list)->items[i]);
+  }
 }
 
 const ppy_layout ppy_list_layout = {

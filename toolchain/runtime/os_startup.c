@@ -3,8 +3,31 @@
 
 #include "core.h"
 
-#ifndef _WIN32  // see windows_process.c
 #define HUGE_PAGE ((size_t)2 << 20)
+
+#ifdef __GLIBC__
+#include <malloc.h>
+
+// A fault for each small page, and again after each trimming, would cost a tenth of the time of a
+// program that fills tables. One that stays small keeps its small pages.
+void ppy_expect_filling(void *block, size_t size) {
+  static char *start, *advised;
+  char *end = sbrk(0);
+  if (!start) start = advised = end;
+  if (size >= 2 * HUGE_PAGE) madvise((void *)((size_t)block & -4096), size + ((size_t)block & 4095), MADV_HUGEPAGE);
+  if (end < advised) advised = end;
+  if (end == advised || end - start < (long)HUGE_PAGE) return;
+  mallopt(M_TOP_PAD, 2 * HUGE_PAGE);
+  mallopt(M_TRIM_THRESHOLD, 16 * HUGE_PAGE);
+  mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
+  madvise(advised, end - advised, MADV_HUGEPAGE);
+  advised = end;
+}
+#else
+void ppy_expect_filling(void *block, size_t size) {}
+#endif
+
+#ifndef _WIN32  // see windows_process.c
 #define LARGEST_STACK ((size_t)8 << 30)
 
 static char *map(size_t size) {

@@ -94,7 +94,13 @@ PPY_INLINE int ppy_str_equal(ppy_value a, ppy_value b) {
 }
 
 // Negative, zero or positive.
-int64_t ppy_str_order(ppy_value a, ppy_value b);
+__attribute__((pure)) int64_t ppy_str_order(ppy_value a, ppy_value b);
+
+PPY_INLINE int64_t ppy_str_order_quickly(ppy_value a, ppy_value b) {
+  const ppy_str *left = PPY_AS(ppy_str, a), *right = PPY_AS(ppy_str, b);
+  uint64_t x = __builtin_bswap64(ppy_load_word(left->data)), y = __builtin_bswap64(ppy_load_word(right->data));
+  return PPY_LIKELY(x != y && (left->width | right->width) == 1) ? (x > y) - (x < y) : ppy_str_order(a, b);
+}
 
 // A hash under this process's random key, in 32 bits. It is zero for no bytes only.
 int64_t ppy_hash_bytes(const uint8_t *data, int64_t size);

@@ -25,8 +25,10 @@ typedef __SIZE_TYPE__ size_t;
 #define PPY_UNOPTIMISED __attribute__((optnone, noinline))
 // Without lines of its own, inlined code counts towards the line of the source that it serves.
 #define PPY_INLINE static inline __attribute__((always_inline, unused, nodebug))
+#define PPY_FAST_MATH _Pragma("clang fp reassociate(on) reciprocal(on) contract(on)")
 #else
 #define PPY_INLINE static inline __attribute__((always_inline, unused))
+#define PPY_FAST_MATH
 #define PPY_UNOPTIMISED __attribute__((optimize("O0")))
 #endif
 // A constant that several objects define, of which the linker keeps one.
