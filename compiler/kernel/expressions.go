@@ -202,7 +202,7 @@ func (c *compiler) compare(at syntax.Node, op syntax.Operator, a, b value) *ir.V
 		refuse(at, "this comparison needs objects")
 	}
 	if a.kind == floatKind || b.kind == floatKind {
-		return c.Emit(ir.FloatCompare, c.asExactFloat(at, a).raw, c.asExactFloat(at, b).raw, c.Raw(int64(comparison)))
+		return c.Emit(ir.RawCompare, c.asExactFloat(at, a).raw, c.asExactFloat(at, b).raw, c.Raw(int64(comparison)))
 	}
 	return c.native("compare", ir.RawBool, c.asInt(at, a).raw, c.asInt(at, b).raw, c.Raw(int64(comparison)))
 }
