@@ -2,6 +2,8 @@ package bazel
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -34,4 +36,22 @@ func BenchmarkEditToPassingTest(b *testing.B) {
 	b.ReportMetric(ours.Seconds()*1000/float64(b.N), "ms/rebuild")
 	b.ReportMetric(bazels.Seconds()*1000/float64(b.N), "ms/trivial")
 	b.ReportMetric(float64(ours)/float64(bazels), "ratio")
+}
+
+// BenchmarkFirstBuild gives the processor time of the worker and its C compilers, for the example in a new output base.
+func BenchmarkFirstBuild(b *testing.B) {
+	for name, rc := range map[string]string{"whole library": "", "imported modules": "build " + onlyImportedModules} {
+		b.Run(name, func(b *testing.B) {
+			seconds := 0
+			for b.Loop() {
+				w := newModule(b, rc)
+				w.addExample()
+				w.run("build", "//cli:ledger")
+				used, err := strconv.Atoi(strings.TrimSpace(w.output(w.command("ps", "--cumulative", "-o", "times=", "-p", fmt.Sprint(w.workers()[0])))))
+				must(b, err)
+				seconds += used
+			}
+			b.ReportMetric(float64(seconds)/float64(b.N), "cpu-s/op")
+		})
+	}
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bazelbuild/bazel-gazelle/label"
+	"github.com/bazel-contrib/bazel-gazelle/v2/label"
 )
 
 const debianSkylib = "/usr/share/bazel/tools/skylib"

@@ -21,8 +21,7 @@ def _compile(ctx, toolchain, args, source, name):
 def compile_target(ctx, toolchain, ir, main, is_extension):
     """Returns the unoptimised object of a target, which starts the program or extension if `main` is set."""
     args = action_args(ctx, "compile").add("--ir", ir).add("--main=" + (main or ""))
-    if is_extension:
-        args.add("--extension")
+    args.add_all(["--extension"] if is_extension else [])
     return _compile(ctx, toolchain, args, ir, ctx.label.name)
 
 def compile_shard(ctx, toolchain, shard):
