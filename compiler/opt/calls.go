@@ -185,7 +185,9 @@ func (r *rewriter) construct(v *ir.Value) bool {
 	}
 	if c.metaclass != nil {
 		if _, owner := lookup(c.metaclass.mro, "__call__"); owner.Native != "type" {
-			return false
+			call := r.method(c.metaclass, "__call__")
+			return call != nil && bind(call.source, 1+len(args), keywords) != nil &&
+				r.expand(v, func(x *expansion) { x.give(x.invoke(call, keywords, append([]*ir.Value{class}, args...)...)) })
 		}
 	}
 	fits := func(target *function) bool { return target != nil && bind(target.source, 1+len(args), keywords) != nil }

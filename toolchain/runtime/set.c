@@ -74,6 +74,26 @@ PPY_INLINE void place(ppy_set *self, ppy_set_entry entry) {
   self->table[p.slot] = entry;
 }
 
+// The slots with a key, found 64 at a time, since a branch on each would be mispredicted.
+typedef struct {
+  int64_t next_group, slot;
+  uint64_t waiting;
+} walk;
+
+// The set may change between two steps.
+PPY_INLINE bool step_on(walk *w, const ppy_set *self) {
+  do {
+    for (; !w->waiting; w->next_group += 64) {
+      if (w->next_group >= self->size) return false;
+      const ppy_set_entry *group = self->table + w->next_group;
+      for (int64_t i = self->size < 64 ? self->size : 64; i-- > 0;) w->waiting = 2 * w->waiting + (group[i].key != PPY_NULL);
+    }
+    w->slot = w->next_group - 64 + __builtin_ctzll(w->waiting);
+    w->waiting &= w->waiting - 1;
+  } while (PPY_UNLIKELY(w->slot >= self->size || !self->table[w->slot].key));
+  return true;
+}
+
 // Moves the keys to the smallest table with more slots than the limit.
 static bool rebuild(ppy_set *self, int64_t limit) {
   int64_t size = SMALLEST_SIZE;
@@ -85,13 +105,7 @@ static bool rebuild(ppy_set *self, int64_t limit) {
   self->table = memset(table, 0, size * sizeof(ppy_set_entry));
   self->size = size;
   self->used = self->length;
-  // Closing the gaps first spares a branch that cannot be predicted.
-  int64_t count = 0;
-  for (int64_t i = 0; i < old.size; i++) {
-    old.table[count] = old.table[i];
-    count += old.table[i].key != PPY_NULL;
-  }
-  for (int64_t i = 0; i < count; i++) place(self, old.table[i]);
+  for (walk w = {0}; step_on(&w, &old);) place(self, old.table[w.slot]);
   if (old.size) ppy_free(old.table, old.size * sizeof(ppy_set_entry));
   return true;
 }
@@ -147,11 +161,12 @@ static int toggle(ppy_set *self, ppy_value key, int64_t hash) {
 }
 
 // Applies an action to each key of a set or a dict.
-static void for_each_key(ppy_set *self, ppy_value source, int (*action)(ppy_set *, ppy_value, int64_t)) {
+PPY_INLINE void for_each_key(ppy_set *self, ppy_value source, int (*action)(ppy_set *, ppy_value, int64_t)) {
   bool is_dict = ppy_has_layout(source, PPY_CLASS_dict);
-  for (int64_t i = 0; (i = is_dict ? ppy_dict_seek(source, i) : ppy_set_seek(source, i)) >= 0; i++) {
-    ppy_value key = ppy_retain(is_dict ? ppy_dict_key_at(source, i) : ppy_set_key_at(source, i));
-    int outcome = action(self, key, is_dict ? PPY_AS(ppy_dict, source)->entries[i].hash : SET(source)->table[i].hash);
+  walk w = {.slot = -1};
+  while (is_dict ? (w.slot = ppy_dict_seek(source, w.slot + 1)) >= 0 : step_on(&w, SET(source))) {
+    ppy_value key = ppy_retain(is_dict ? ppy_dict_key_at(source, w.slot) : ppy_set_key_at(source, w.slot));
+    int outcome = action(self, key, is_dict ? PPY_AS(ppy_dict, source)->entries[w.slot].hash : SET(source)->table[w.slot].hash);
     ppy_release(key);
     if (outcome < 0) return;
   }
@@ -254,7 +269,7 @@ void ppy_set_clear(ppy_value set) {
   ppy_set old = *SET(set);
   if (!old.size) return;
   *SET(set) = (ppy_set){.head = old.head, .memo = old.memo};
-  for (int64_t i = 0; i < old.size; i++) ppy_release_nullable(old.table[i].key);
+  for (walk w = {0}; step_on(&w, &old);) ppy_release(old.table[w.slot].key);
   ppy_free(old.table, old.size * sizeof(ppy_set_entry));
 }
 
@@ -267,7 +282,8 @@ void ppy_set_merge(ppy_value set, ppy_value other) {
     return;
   }
   bool same_slots = self->size == source->size && source->used == source->length;
-  for (int64_t i = 0; (i = ppy_set_seek(other, i)) >= 0; i++) {
+  for (walk w = {0}; step_on(&w, source);) {
+    int64_t i = w.slot;
     ppy_retain(source->table[i].key);
     if (same_slots) {
       self->table[i] = source->table[i];
@@ -294,8 +310,8 @@ void ppy_set_tidy(ppy_value set) {
 
 // Adds to the result each key of the source whose presence in the filter is as wanted.
 void ppy_set_select(ppy_value result, ppy_value source, ppy_value filter, int wanted) {
-  for (int64_t i = 0; (i = ppy_set_seek(source, i)) >= 0; i++) {
-    ppy_set_entry entry = SET(source)->table[i];
+  for (walk w = {0}; step_on(&w, SET(source));) {
+    ppy_set_entry entry = SET(source)->table[w.slot];
     ppy_retain(entry.key);
     int64_t vacancy, slot = locate(SET(filter), entry.key, entry.hash, &vacancy);
     bool failed = slot == FAILED || ((slot >= 0) == wanted && add_in_line(SET(result), entry.key, entry.hash) < 0);
