@@ -37,3 +37,33 @@ func TestCPythonsOwnModules(t *testing.T) {
 		t.Run(mode, func(t *testing.T) { p.verify(t, newBuilder(t, options)) })
 	}
 }
+
+const settingsProgram = `import os, sys, warnings
+print("é", end=" ")
+os.write(1, b"direct ")
+try:
+    warnings.warn("Old thing", FutureWarning)
+except FutureWarning:
+    print("raised", sys.stdout.encoding == "utf-8", sys.stdout.errors)
+`
+
+func TestSettingsFromTheEnvironment(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	file, executable := filepath.Join(folder, "settings.py"), filepath.Join(folder, "settings")
+	must(t, os.WriteFile(file, []byte(settingsProgram), 0o644))
+	must(t, newBuilder(t, modes["checked"]).Build(t.Context(), load(t, file, "").loaded, executable))
+	for _, setting := range []string{"PYTHONUNBUFFERED=1", "PYTHONIOENCODING=cp850", "PYTHONIOENCODING=ascii:replace", "PYTHONWARNINGS=ignore"} {
+		var outputs [2]string
+		for i, args := range [][]string{{executable}, {"python3", file}} {
+			command := exec.CommandContext(t.Context(), args[0], args[1:]...)
+			command.Env = append(os.Environ(), "LC_ALL=C.UTF-8", "PYTHONUNBUFFERED=", "PYTHONWARNINGS=e:old:FutureWarning", setting)
+			output, err := command.Output()
+			must(t, err)
+			outputs[i] = string(output)
+		}
+		if outputs[0] != outputs[1] {
+			t.Errorf("with %s: got %q, CPython %q", setting, outputs[0], outputs[1])
+		}
+	}
+}
