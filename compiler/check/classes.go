@@ -268,7 +268,9 @@ func (c *Checker) inherit(header *types.Header) (consistent bool) {
 		if header.Tuple == nil && above.Tuple != nil {
 			header.Tuple = types.Substitute(above.Tuple, above.Params, base.Args).(*types.Tuple)
 		}
-		if above.Metaclass != nil && (header.Metaclass == nil || above.Metaclass.Class.DerivesFrom(header.Metaclass.Class)) {
+		// str has ABCMeta only through a virtual base, so the metaclass of an enumeration outranks that.
+		isOpen := header.Metaclass == nil || header.Metaclass.Class.Known == "abc.ABCMeta"
+		if above.Metaclass != nil && (isOpen || above.Metaclass.Class.DerivesFrom(header.Metaclass.Class)) {
 			header.Metaclass = above.Metaclass
 		}
 		line := append(make([]*types.Instance, 0, len(above.MRO)+1), base)
