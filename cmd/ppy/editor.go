@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ func lspCommand() *cobra.Command {
 		Short: "Serve an editor over the Language Server Protocol, on standard input and output",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			debug.SetGCPercent(100) // it runs all day, beside other programs
 			return lsp.Serve(command.Context(), struct {
 				io.ReadCloser
 				io.Writer

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -31,7 +32,7 @@ func askEverything(t *testing.T, w *workspace.Workspace, text string, offset int
 		})
 	}
 	if err != nil {
-		t.Fatalf("at the end of %q: %v", text[max(0, offset-200):offset], err)
+		t.Fatalf("between %q and %.40q: %v", text[max(0, offset-80):offset], text[offset:], err)
 	}
 	return offered
 }
@@ -57,6 +58,24 @@ func typePrograms(t *testing.T, stride int) {
 }
 
 func TestSomePrefixesGetAnswers(t *testing.T) { typePrograms(t, 97) }
+
+// cutPrograms removes short stretches from the middle of the test programs, which use all of the language.
+func cutPrograms(t *testing.T, cuts int) {
+	paths, _ := filepath.Glob("../../e2e/programs/*/*.ppy")
+	w, random := workspacetest.New(t, ""), rand.New(rand.NewPCG(3, 4))
+	for range cuts {
+		content, err := os.ReadFile(paths[random.IntN(len(paths))])
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := []rune(string(content))
+		start := random.IntN(len(text))
+		before, after := string(text[:start]), string(text[min(len(text), start+1+random.IntN(20)):])
+		askEverything(t, w, before+after, int32(len(before)))
+	}
+}
+
+func TestSomeCutsGetAnswers(t *testing.T) { cutPrograms(t, 200) }
 
 func FuzzQueries(f *testing.F) {
 	f.Add("class A(B):\n    def f(self, x=[y for y in z]):\n        return self.f(x, k=\n", 60)

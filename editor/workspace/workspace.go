@@ -23,7 +23,7 @@ import (
 )
 
 // keptTrees is how many parsed modules are kept for the next check or query.
-const keptTrees = 48
+const keptTrees = 12
 
 // Workspace is the files below one root. It is safe for concurrent use. All paths are absolute.
 type Workspace struct {
