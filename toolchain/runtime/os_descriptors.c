@@ -38,24 +38,34 @@ ppy_value ppy_os_read(int64_t descriptor, int64_t size) {
   return result;
 }
 
-// How much can be written without blocking, after waiting until anything can. Gives -1 after raising.
-static int64_t await_room(int descriptor) {
-#ifndef _WIN32
-  struct stat status;
-  if (!ppy_lock.release || fstat(descriptor, &status) < 0 || S_ISREG(status.st_mode) || fcntl(descriptor, F_GETFL) & O_NONBLOCK) return INT64_MAX;
-  while (would_block(descriptor, POLLOUT)) {
-    if (ppy_os_checked(PPY_BLOCKING(poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1))) < 0) return -1;
-  }
-  return PIPE_BUF;
-#else
-  return INT64_MAX;
-#endif
-}
-
 static int64_t write_part(int descriptor, ppy_value bytes, int64_t start, int64_t most) {
   int64_t size = ppy_bytes_length(bytes) - start;
   return size > 0 ? write(descriptor, ppy_bytes_data(bytes) + start, size < most ? size : most) : 0;
 }
+
+// Writes from a byte array to a pipe or terminal while other threads run. They may add to the array, or write it too.
+#ifdef _WIN32
+// Nothing tells whether a pipe has room, so one thread at a time writes a copy.
+static int64_t write_shared(int descriptor, ppy_value array, int64_t start) {
+  static bool is_busy[8192];  // the C library has no more descriptors
+  while (is_busy[descriptor]) (void)PPY_BLOCKING(nanosleep((&(struct timespec){0, 1000000}), NULL));
+  ppy_value copy = ppy_bytes_new(ppy_bytes_data(array), ppy_bytes_length(array));
+  if (!copy) return -1;
+  is_busy[descriptor] = true;
+  int64_t count = PPY_BLOCKING(write_part(descriptor, copy, start, INT64_MAX));
+  is_busy[descriptor] = false;
+  ppy_release(copy);
+  return count;
+}
+#else
+// Waits for room, and then with the lock held writes no more than surely fits.
+static int64_t write_shared(int descriptor, ppy_value array, int64_t start) {
+  while (would_block(descriptor, POLLOUT) && !(fcntl(descriptor, F_GETFL) & O_NONBLOCK)) {
+    if (PPY_BLOCKING(poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1)) < 0) return -1;
+  }
+  return PPY_BLOCKING_IF(false, write_part(descriptor, array, start, PIPE_BUF));
+}
+#endif
 
 int64_t ppy_os_write(int64_t descriptor, ppy_value bytes, int64_t start) {
   if (ppy_has_layout(bytes, PPY_CLASS_bytes)) {
@@ -63,9 +73,10 @@ int64_t ppy_os_write(int64_t descriptor, ppy_value bytes, int64_t start) {
     const uint8_t *data = ppy_bytes_data(bytes) + start;
     return size > 0 ? ppy_os_checked(PPY_BLOCKING(write(descriptor, data, size))) : 0;
   }
-  // Other threads and signal handlers may change a byte array, so it is read with the lock held, and anew each time.
-  int64_t room = await_room(descriptor);
-  return room < 0 ? -1 : ppy_os_checked(PPY_BLOCKING_IF(false, write_part(descriptor, bytes, start, room)));
+  struct stat status;
+  if (ppy_lock.release && fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)) return ppy_os_checked(write_shared(descriptor, bytes, start));
+  // A signal handler may shorten the array between attempts.
+  return ppy_os_checked(PPY_BLOCKING_IF(false, write_part(descriptor, bytes, start, INT64_MAX)));
 }
 
 int64_t ppy_os_seek(int64_t descriptor, int64_t offset, int64_t whence) { return ppy_os_checked(lseek(descriptor, offset, whence)); }
