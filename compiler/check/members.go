@@ -385,6 +385,11 @@ func (c *Checker) classMember(object *types.ClassObject, name string) types.Type
 				return t
 			}
 		}
+		if class.Is(types.TypedDict) && name == "__total__" {
+			return c.builtin(boolClass)
+		} else if class.Is(types.TypedDict) && typedDictKeySets[name] {
+			return c.libraryClass("builtins", "frozenset").Of(c.builtin(strClass))
+		}
 		if member == nil || class.Is(types.TypedDict) {
 			return c.classAttribute(name)
 		}

@@ -181,6 +181,14 @@ func (c *Checker) narrowToValue(t, value types.Type, equal, identity bool) types
 				}
 				return types.Join(slices.DeleteFunc(slices.Clone(c.expandCases(one)), func(member types.Type) bool { return types.Equal(member, value) })...)
 			}
+		case *types.TypeVar:
+			if bound := c.upperBound(other); isLiteral && literal.Kind == types.EnumLiteral && !equal && other.Limits().Constraints == nil {
+				if rest := c.narrowToValue(bound, value, false, identity); rest == types.Never {
+					return rest
+				} else if !types.Equal(rest, bound) {
+					return narrowedVariable(cmp.Or(other.Narrows, other), rest)
+				}
+			}
 		case *types.Gradual:
 			if equal && identity && one != types.Dynamic && c.config.TypesOnly {
 				return value

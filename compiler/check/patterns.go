@@ -36,7 +36,11 @@ func (c *Checker) narrowByPattern(t types.Type, pattern syntax.Pattern, matched 
 	case *syntax.MatchClass:
 		return c.narrowByClassPattern(t, p, matched)
 	case *syntax.MatchSequence:
-		return types.MapMembers(t, func(one types.Type) types.Type { return c.narrowBySequence(one, p, matched) })
+		narrowed := types.MapMembers(t, func(one types.Type) types.Type { return c.narrowBySequence(one, p, matched) })
+		if len(types.Members(narrowed)) > max(maxTupleCases, len(types.Members(t))) {
+			return t
+		}
+		return narrowed
 	case *syntax.MatchMapping:
 		return types.MapMembers(t, func(one types.Type) types.Type { return c.narrowByMapping(one, p, matched) })
 	}
@@ -106,18 +110,23 @@ func (c *Checker) narrowBySequence(t types.Type, p *syntax.MatchSequence, matche
 	return types.Never
 }
 
-// withoutMatch narrows a tuple of which only one element can have failed its pattern.
+// maxTupleCases bounds the tuples that are told apart as the cases of a match rule them out.
+const maxTupleCases = 64
+
+// withoutMatch returns a tuple for each element that can be the first to fail its pattern.
 func (c *Checker) withoutMatch(tuple *types.Tuple, p *syntax.MatchSequence) types.Type {
-	elems, failing := slices.Clone(tuple.Elems), 0
+	var left types.Joiner
+	elems := slices.Clone(tuple.Elems)
 	for i, inner := range p.Patterns {
-		if rest := c.narrowByPattern(c.surface(elems[i]), inner, false); rest != types.Never {
-			elems[i], failing = rest, failing+1
+		elem := c.surface(elems[i])
+		if elems[i] = c.narrowByPattern(elem, inner, false); types.Equal(elems[i], elem) {
+			return tuple
+		} else if elems[i] != types.Never {
+			left.Add(&types.Tuple{Elems: slices.Clone(elems)})
 		}
+		elems[i] = explicit(c.narrowByPattern(elem, inner, true))
 	}
-	if failing != 1 {
-		return tuple
-	}
-	return &types.Tuple{Elems: elems}
+	return left.Type()
 }
 
 func (c *Checker) narrowByMapping(t types.Type, p *syntax.MatchMapping, matched bool) types.Type {

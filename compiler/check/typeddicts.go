@@ -16,6 +16,8 @@ func (c *Checker) typedDictOf(t types.Type) *types.Record {
 	return nil
 }
 
+var typedDictKeySets = setOf("__required_keys__ __optional_keys__ __readonly_keys__ __mutable_keys__")
+
 func itemField(name string, declared annotation, total bool) types.Field {
 	field := types.Field{Name: name, Type: orUnknown(declared.Type)}
 	if declared.is(notRequiredQualifier) || !total && !declared.is(requiredQualifier) {

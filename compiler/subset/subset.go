@@ -173,7 +173,16 @@ var settings = []string{
 // patch reports a change to a module or class, other than to a variable that it declares.
 func (j *judge) patch(at syntax.Node, owner types.Type, name string) {
 	const variable = types.Annotated | types.Undeclared
+	if self, ok := owner.(*types.TypeVar); ok && self.IsSelf {
+		owner = self.Limits().Bound
+	}
 	switch owner := owner.(type) {
+	case *types.Instance:
+		member, hook := owner.Class.Lookup(name), owner.Class.Lookup("__setattr__")
+		if member != nil && member.Is(types.Method) && member.Owner.Known == "" && !member.Owner.Foreign && types.Signatures(member.Type()) != nil &&
+			(hook == nil || hook.Owner.Known == "builtins.object") {
+			j.report(at, diag.MonkeyPatch, "keep the function in a field of another name, or derive a class", "the method `%s` is replaced on an object", name)
+		}
 	case *types.Module:
 		if j.Vouches(at.Range(), "loose", owner) {
 			return // such libraries keep their settings in variables
