@@ -27,6 +27,8 @@ type LowerOptions struct {
 	Test    bool // a failed assert shows its operands
 	// Extension says that CPython will import one of the modules, and so needs their annotations.
 	Extension bool
+	// Exposed says that other targets may hand the modules' functions and classes to an interpreter.
+	Exposed bool
 	// Coverage, if not nil, makes the code count its lines' runs, and gets those lines.
 	Coverage coverage.Report
 }
@@ -47,7 +49,7 @@ func Lower(checked []*frontend.Module, options LowerOptions) (IR, []diag.Diagnos
 	var diagnostics []diag.Diagnostic
 	var curiosity lower.Curiosity
 	for _, m := range checked {
-		if curiosity.Add(m.Tree); len(m.Hosted) > 0 || options.Extension {
+		if curiosity.Add(m.Tree); len(m.Hosted) > 0 || options.Extension || options.Exposed {
 			curiosity.AddInterpreter()
 		}
 	}

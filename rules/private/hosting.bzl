@@ -97,6 +97,8 @@ def add_packages(ctx, args, hosted):
     Returns:
         A depset of the check's further inputs.
     """
+    if ctx.attr._interpreter[PpyInterpreterInfo].toolchain:
+        args.add("--exposed")
     if not hosted:
         return depset()
     typeshed = ctx.attr._interpreter[PpyInterpreterInfo].typeshed

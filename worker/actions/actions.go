@@ -22,6 +22,7 @@ type verb func(a *action) func() error
 var verbs = map[string]verb{
 	"check":         check,
 	"check-types":   checkTypes,
+	"interpreter":   interpreterObject,
 	"package-types": packageTypes,
 	"compile":       compile,
 	"optimize":      optimize,

@@ -38,6 +38,8 @@ func check(a *action) func() error {
 	pluginFiles := a.flags.StringArray("plugin", nil, "")
 	public, private, irFile := a.path("interface"), a.path("private-interface"), a.path("ir")
 	linesFile := a.path("coverage")
+	extension, stubFile := a.flags.String("stub-of", "", "the module that CPython imports"), a.path("stub")
+	exposed := a.flags.Bool("exposed", false, "")
 	readPackages := a.withPackages()
 
 	return func() error {
@@ -75,11 +77,16 @@ func check(a *action) func() error {
 		if err != nil {
 			return err
 		}
-		lowering := driver.LowerOptions{Test: *isTest}
+		lowering := driver.LowerOptions{Test: *isTest, Extension: *extension != "", Exposed: *exposed}
 		if *linesFile != "" {
 			lowering.Coverage = coverage.Report{}
 		}
 		code, err := driver.LowerResult(a.output, result, lowering)
+		if err == nil && *extension != "" {
+			err = writeStub(*stubFile, *extension, result.Modules)
+		} else if err == nil && !options.Packages.Hosted {
+			err = a.refuseInterpreter(code, *label)
+		}
 		if err == nil && *linesFile != "" {
 			err = write(*linesFile, lowering.Coverage.LCOV())
 		}

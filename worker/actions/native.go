@@ -39,13 +39,13 @@ func (a *action) program(name string) string {
 // compile is PpyCompile without optimisation: it turns one target's IR into an object.
 func compile(a *action) func() error {
 	irFile, output := a.path("ir"), a.path("output")
-	main := a.flags.String("main", "", "")
+	main := a.mainModule()
 	return a.withTools(func(tools cc.Toolchain) error {
 		code, err := os.ReadFile(*irFile)
 		if err != nil {
 			return err
 		}
-		text, err := driver.UnoptimisedC(code, *main)
+		text, err := driver.UnoptimisedC(code, main())
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func compile(a *action) func() error {
 // optimize is PpyOptimize: it turns all the IR of a binary into C, a shard for each output.
 func optimize(a *action) func() error {
 	irFiles, bundle, outputs := a.paths("ir"), a.path("library-ir"), a.paths("output")
-	main := a.flags.String("main", "", "")
+	main := a.mainModule()
 	return func() (err error) {
 		targets := make([]driver.IR, len(*irFiles))
 		for i, file := range *irFiles {
@@ -68,7 +68,7 @@ func optimize(a *action) func() error {
 		if err != nil {
 			return err
 		}
-		shards, err := driver.OptimisedC(targets, *main, library, len(*outputs))
+		shards, err := driver.OptimisedC(targets, main(), library, len(*outputs))
 		if err != nil {
 			return err
 		}
@@ -96,8 +96,9 @@ func compileC(a *action) func() error {
 // link is PpyLink.
 func link(a *action) func() error {
 	objects, archives, libc, output := a.paths("object"), a.paths("archive"), a.path("libc"), a.path("output")
+	shared := a.flags.Bool("shared", false, "")
 	return a.withTools(func(tools cc.Toolchain) error {
-		return tools.Link(a.ctx, cc.LinkInputs{Objects: *objects, Archives: *archives, Libc: *libc, Rename: driver.SourceName}, *output)
+		return tools.Link(a.ctx, cc.LinkInputs{Objects: *objects, Archives: *archives, Libc: *libc, Shared: *shared, Rename: driver.SourceName}, *output)
 	})
 }
 
