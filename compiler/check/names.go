@@ -244,9 +244,6 @@ func (c *Checker) outerName(name *syntax.Name, skipped *scope.Symbol) types.Type
 	switch {
 	case name.Text == "":
 	case dynamicFunctions["builtins."+name.Text]:
-		if c.config.NoStrict || c.inBoundary(name) {
-			c.errorf(name, diag.Unsupported, "`%s` needs an interpreter, which is not modelled yet", name.Text)
-		}
 		return &types.Callable{Rest: types.Any, Result: types.Unknown, Def: &types.Function{Name: name.Text, Known: "builtins." + name.Text}}
 	case standardBuiltins[name.Text] || isException:
 		c.errorf(name, diag.Unsupported, "the builtin `%s` is not modelled yet", name.Text)
