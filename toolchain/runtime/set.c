@@ -269,7 +269,8 @@ void ppy_set_clear(ppy_value set) {
   ppy_set old = *SET(set);
   if (!old.size) return;
   *SET(set) = (ppy_set){.head = old.head, .memo = old.memo};
-  for (walk w = {0}; step_on(&w, &old);) ppy_release(old.table[w.slot].key);
+  // One test passes over both a free slot and a key that is no object, so that the branch can be predicted.
+  for (int64_t i = 0; i < old.size; i++) ppy_release(old.table[i].key | !old.table[i].key);
   ppy_free(old.table, old.size * sizeof(ppy_set_entry));
 }
 
