@@ -28,11 +28,20 @@ void ppy_expect_filling(void *block, size_t size) {}
 #endif
 
 #ifndef _WIN32  // see windows_process.c
+#define USED_AT_START ((size_t)192 << 10)
 #define LARGEST_STACK ((size_t)8 << 30)
 
 static char *map(size_t size) {
   char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return start == MAP_FAILED ? NULL : start;
+}
+
+// One call costs less than a fault for each page. A kernel before Linux 5.14 refuses it, which does no harm.
+static void fill_now(char *start, size_t size) {
+#ifdef __linux__
+  const int populate_for_writing = 23;
+  madvise((void *)((size_t)start & -4096), size, populate_for_writing);
+#endif
 }
 
 // The result is aligned to the size, which is a power of two.
@@ -45,11 +54,16 @@ void *ppy_map_pages(size_t size) {
 #ifdef MADV_HUGEPAGE
   if (size >= HUGE_PAGE) madvise(aligned, size, MADV_HUGEPAGE);
 #endif
+  if (size < HUGE_PAGE) fill_now(aligned, USED_AT_START);
   return aligned;
 }
 
 // The recursion limit can then be raised at any time: pages cost nothing until they are touched.
 void ppy_run_on_own_stack(void (*body)(void)) {
+#ifdef __GLIBC__
+  extern char __data_start[], _end[];
+  fill_now(__data_start, _end - __data_start);  // the library's constants have counts
+#endif
   size_t size = LARGEST_STACK;
   char *bottom;
   while (!(bottom = map(size))) {
