@@ -118,14 +118,8 @@ func optimise(modules []*ir.Module, load Loader, explaining bool) (*optimised, e
 	}
 	o := &optimised{all: all, optimiser: opt.NewProgram(all), emitter: emitc.NewProgram(all)}
 	o.optimiser.Explaining = explaining
-	for _, m := range modules {
-		for _, f := range m.Funcs {
-			o.funcs = append(o.funcs, o.optimiser.Optimised(f))
-		}
-	}
-	copies := o.optimiser.Copies()
-	o.funcs = append(o.funcs, copies...)
-	o.emitter.Add(copies...)
+	o.funcs = o.optimiser.All(modules)
+	o.emitter.Add(o.funcs...)
 	o.emitter.Optimised, o.emitter.ClassNumbers = true, o.optimiser.ClassNumbers
 	return o, nil
 }

@@ -169,8 +169,8 @@ func (b *Builder) programUnits(program *Program) ([]cc.Unit, error) {
 		}
 		return []cc.Unit{EmittedUnit("program", text, false)}, nil
 	}
-	const irPerShard, mostShards = 256 << 10, 16
-	texts, err := OptimisedC([]IR{program.IR}, program.Main, b.libraryIR, min(2+len(program.IR)/irPerShard, mostShards))
+	const irPerShard, mostShards = 256 << 10, 32
+	texts, err := OptimisedC([]IR{program.IR}, program.Main, b.libraryIR, min(3+len(program.IR)/irPerShard, mostShards))
 	var units []cc.Unit
 	for i, text := range texts {
 		units = append(units, EmittedUnit(fmt.Sprint("program-", i), text, !b.options.Checked))

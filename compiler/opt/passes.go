@@ -113,7 +113,7 @@ func (p *Program) summarise(fn *function) {
 	}
 }
 
-// Compact returns the final form of a library module's body, which runs once. It changes the body.
+// Compact returns the final form of a function that runs once or never. It changes the function.
 func (p *Program) Compact(body *ir.Func) *ir.Func {
 	run := pipeline{p, body}
 	markPlain(body, false)

@@ -25,8 +25,7 @@ type Program struct {
 	namedTypes   map[string]valueType
 	hintTypes    map[*facts.Hint]valueType
 	hintNames    map[string]*class
-	inlined      map[*ir.Func]int // the calls inlined into each function
-	copies       []*function
+	inlined      map[*ir.Func]int     // the calls inlined into each function
 	usersClasses []*class             // that can have instances
 	owners       map[string]valueType // by the name of an attribute
 

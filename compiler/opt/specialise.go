@@ -170,7 +170,7 @@ func (p *Program) copyWithHints(fn *function, hints []*facts.Hint) *function {
 		}
 	}
 	special := &function{source: f, module: fn.module, result: anyType, original: fn}
-	p.functions[f.Symbol], p.copies = special, append(p.copies, special)
+	p.functions[f.Symbol] = special
 	return special
 }
 
@@ -180,13 +180,4 @@ func (p *Program) improveArgHint(v *ir.Value, i int, hint *facts.Hint) {
 		copy(hints, v.ArgHints)
 		hints[i], v.ArgHints = hint, hints
 	}
-}
-
-// Copies returns the final forms of the copies that the functions optimised so far call.
-func (p *Program) Copies() []*ir.Func {
-	var funcs []*ir.Func
-	for i := 0; i < len(p.copies); i++ {
-		funcs = append(funcs, p.Optimised(p.copies[i].source))
-	}
-	return funcs
 }

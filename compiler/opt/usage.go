@@ -13,6 +13,7 @@ type usage struct {
 	assigned          map[string]bool
 	assignedOnClasses map[string]bool // on what has no hint, as a class has none
 	assignsByName     bool
+	readsByName       bool // as a test runner or an interpreter may
 	// defined holds the names of the users' functions and class members.
 	defined map[string]bool
 	// runsAtRelease says that a release or a poll can run the users' code.
@@ -52,6 +53,7 @@ func (p *Program) findUsage(modules []*ir.Module) {
 		}
 		p.assignsByName = p.assignsByName || slices.ContainsFunc(m.Hosted, func(need ir.Need) bool { return need.What == "exec" })
 		findClosureCalls(m)
+		p.readsByName = p.readsByName || p.modules[hostedModule] != nil
 		p.runsAtRelease = p.runsAtRelease || hasFinaliser
 		p.seesLifetimes = p.seesLifetimes || opensFiles(m)
 		for _, c := range m.Classes {
@@ -145,6 +147,7 @@ func (p *Program) noteAssignments(f *ir.Func) {
 				v.Int = fromUser
 			}
 		case ir.GetBuiltin:
+			p.readsByName = p.readsByName || slices.Contains([]string{"getattr", "globals", "vars"}, v.Args[0].Const.Text)
 			// An object that dies early leaves its id to another.
 			p.seesLifetimes = p.seesLifetimes || v.Args[0].Const.Text == "id"
 			p.assignsByName = p.assignsByName || slices.Contains([]string{"setattr", "delattr", "vars"}, v.Args[0].Const.Text)

@@ -63,6 +63,7 @@ type analysis struct {
 	modules map[string]*ir.Module
 	funcs   map[string]*ir.Func
 	bodies  map[string]*body
+	globals map[string]bool
 
 	cause      map[fact]fact // of each fact that holds
 	current    fact          // the one whose consequences are being drawn
@@ -75,13 +76,16 @@ type analysis struct {
 // the program reaches, and its other globals have no name. The modules include all their imports.
 func Trim(modules []*ir.Module, resolver Resolver, runtime Runtime) []*ir.Module {
 	a := &analysis{
-		Resolver: resolver, modules: map[string]*ir.Module{}, funcs: map[string]*ir.Func{}, bodies: map[string]*body{},
+		Resolver: resolver, modules: map[string]*ir.Module{}, funcs: map[string]*ir.Func{}, bodies: map[string]*body{}, globals: map[string]bool{},
 		cause: map[fact]fact{}, waiting: map[fact][]func(){}, nameParams: map[*ir.Func][]bool{},
 	}
 	for _, m := range modules {
 		a.modules[m.Name] = m
 		for _, f := range m.Funcs {
 			a.funcs[f.Symbol] = f
+		}
+		for _, global := range m.Globals {
+			a.globals[ir.Qualify(m.Name, global.Name)] = true
 		}
 	}
 	if a.modules[hostedModule] != nil {
@@ -104,7 +108,8 @@ func Trim(modules []*ir.Module, resolver Resolver, runtime Runtime) []*ir.Module
 	}
 	var trimmed []*ir.Module
 	for _, m := range modules {
-		if b := a.bodies[m.Name]; b != nil {
+		// With every name in use, too little of the builtins would go to pay for compiling their bodies.
+		if b := a.bodies[m.Name]; b != nil && (!a.holds(anyName, "") || !isBuiltin(m.Name+":")) {
 			trimmed = append(trimmed, b.trimmed())
 		}
 	}

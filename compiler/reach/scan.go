@@ -147,12 +147,8 @@ func (s *scanner) globalsRead(v *ir.Value) []string {
 // moduleGlobal returns the global that an attribute certainly means, or "".
 func (s *scanner) moduleGlobal(receiver, name *ir.Value) string {
 	if module := s.constant(receiver); module != nil && module.Kind == ir.ModuleConst && name.Op == ir.Const {
-		if m := s.modules[module.Text]; m != nil {
-			for _, global := range m.Globals {
-				if global.Name == name.Const.Text {
-					return ir.Qualify(m.Name, global.Name)
-				}
-			}
+		if symbol := ir.Qualify(module.Text, name.Const.Text); s.globals[symbol] {
+			return symbol
 		}
 	}
 	return ""
