@@ -69,6 +69,15 @@ use_compilers() {
   export PPY_ZIG PPY_GO
 }
 
+# mypyc comes with a CPython of its own, which is not put on PATH.
+use_peers() {
+  use_tool pypy3 pypy3.9
+  type -P time >/dev/null || die "GNU time is missing"
+  [ -n "$conda" ] || die "install micromamba so that ./dev can get mypyc"
+  once "$cache/mypyc" conda_create "$cache/mypyc" python=3.14 mypy setuptools
+  export PPY_MYPYC=$cache/mypyc/bin
+}
+
 use_linters() {
   use_tool golangci-lint golangci-lint=2.12.2
   use_tool ruff ruff=0.16.9
