@@ -239,16 +239,20 @@ func (p *plan) explainCycle(group []*module, lasting []*target) {
 
 func (p *plan) addExecutable(m *module, imported bool) {
 	kind := m.executableKind(imported)
-	if kind == "" || m.users != nil || m.library != nil && m.library.existing != nil && kind == project.Binary {
-		return // so a binary that the user has deleted from beside its library stays away
+	if kind == "" && m.users == nil {
+		return
 	}
 	if m.library != nil && p.reachesOwnLibrary(m) {
-		if kind == project.Test {
-			problem := diag.New(m.file, source.Span{}, diag.DuplicateModule, "this test cannot have a rule, as something that it imports also imports it")
+		// A main guard in such a module is most often a demonstration, and gets no binary.
+		if kind == project.Test || m.users != nil {
+			problem := diag.New(m.file, source.Span{}, diag.DuplicateModule, "this file cannot run as a binary or test, as something that it imports also imports it")
 			problem.Help = "move what they share to a module of its own"
 			p.problems[m.pkg] = append(p.problems[m.pkg], problem)
 		}
 		return
+	}
+	if m.users != nil || m.library != nil && m.library.existing != nil && kind == project.Binary {
+		return // so a binary that the user has deleted from beside its library stays away
 	}
 	name := p.baseName(m)
 	names := []string{name, name + "_bin"}
@@ -335,6 +339,9 @@ func (p *plan) targetsOf(m *module) (all []*target) {
 // lend lets a rule have a source of another package.
 func (p *plan) lend(file labels.Label, to *target) {
 	label := labels.Label{Package: file.Package, Target: to.label.Target + cycleGroup}
+	for p.byLabel[label] != nil && !slices.Contains(to.srcs, label) {
+		label.Target = "other_" + label.Target // libraries of one name, in different packages
+	}
 	group := p.byLabel[label]
 	if group == nil {
 		group = p.add(&target{kind: project.Filegroup, label: label, existing: p.repository.Target(label)})
