@@ -159,7 +159,7 @@ func (w *writer) newName(prefix string) string {
 
 func (w *writer) define(f *function, isSmall bool) string {
 	w.function, w.repeats, w.depth, w.nesting = f, 1, 1, 1+w.random.IntN(3)
-	kinds, others, statements := slices.Clone(usualTypes), 2+w.random.IntN(5), 2+w.random.IntN(4)
+	kinds, others, statements := slices.Clone(usualTypes), 2+w.random.IntN(4), 2+w.random.IntN(3)
 	if isSmall {
 		kinds, others, statements, w.nesting = kinds[:1], w.random.IntN(3), w.random.IntN(2), w.random.IntN(2)
 	}
