@@ -45,7 +45,7 @@ func TestExecutableNamesFunctionsAndLines(t *testing.T) {
 	has := func(name string) int {
 		return slices.IndexFunc(symbols, func(symbol elf.Symbol) bool { return symbol.Name == name })
 	}
-	method := has("my_shop.Till.add_up")
+	method := has("my_shop::Till.add_up")
 	if method < 0 {
 		t.Fatal("no symbol has the method's name")
 	}
@@ -53,7 +53,7 @@ func TestExecutableNamesFunctionsAndLines(t *testing.T) {
 	if !slices.Contains(lines, 5) || slices.Min(lines) < 2 || slices.Max(lines) > 6 {
 		t.Errorf("the method's code is on lines %v, want line 5 and none outside 2 to 6", lines)
 	}
-	if has("_builtins.console.print") < 0 || has("_builtins.console.input") >= 0 || has("_builtins.text.str.zfill") >= 0 {
+	if has("_builtins.console::print") < 0 || has("_builtins.console::input") >= 0 || has("_builtins.text::str.zfill") >= 0 {
 		t.Error("want print, which the program reaches, and neither input nor str.zfill")
 	}
 }

@@ -58,10 +58,10 @@ func (z *Zig) Compile(ctx context.Context, unit Unit, output string) error {
 	if !unit.UsesLibc {
 		driver = []string{
 			"clang", "--no-default-config", "-target", z.Platform.triple,
-			"-nostdinc", "-isystem", filepath.Join(z.LibDir, "include"), "-fno-asynchronous-unwind-tables",
+			"-nostdinc", "-isystem", filepath.Join(z.LibDir, "include"),
 		}
 		if z.Platform.OS == "linux" && unit.Lines {
-			extra = append([]string{"-gline-tables-only", "-gno-column-info", "-ffile-compilation-dir=."}, extra...)
+			extra = append([]string{"-gdwarf-4", "-gline-tables-only", "-gno-column-info", "-ffile-compilation-dir=."}, extra...)
 		}
 		if z.Platform.OS == "linux" {
 			// Every symbol is hidden, so the same objects serve an extension at no cost.

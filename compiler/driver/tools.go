@@ -58,7 +58,7 @@ func identify(program, use string) (string, buildcache.Key, error) {
 }
 
 // toolsVersion changes with the way that package cc calls the tools, apart from a Unit's Flags.
-const toolsVersion = "2"
+const toolsVersion = "3"
 
 // selfKey hashes this executable, which decides what IR and C come of a source.
 func selfKey() (buildcache.Key, error) {

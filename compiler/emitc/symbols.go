@@ -31,7 +31,8 @@ func mangle(name string) string {
 
 var escape = regexp.MustCompile(`_[0-5]|_x[0-9a-f]{2}`)
 
-// SourceName returns the dotted name of the function that a symbol stands for, or any other symbol as it is.
+// SourceName returns "module::Class.method" for the symbol of a function, and any other symbol as it is.
+// GDB would take a name with dots alone for one of Ada's.
 func SourceName(symbol string) string {
 	mangled, isEntry := strings.CutPrefix(symbol, entryPrefix)
 	if !isEntry || !strings.Contains(mangled, mangle(":")) {
@@ -43,5 +44,5 @@ func SourceName(symbol string) string {
 		}
 		c, _ := strconv.ParseUint(code[2:], 16, 8)
 		return string([]byte{byte(c)})
-	}), ":", ".", 1)
+	}), ":", "::", 1)
 }

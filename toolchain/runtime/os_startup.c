@@ -58,6 +58,13 @@ void *ppy_map_pages(size_t size) {
   return aligned;
 }
 
+// Tells a debugger that no frame lies beyond this one.
+#ifdef __GCC_HAVE_DWARF2_CFI_ASM
+#define LAST_FRAME(return_address) ".cfi_undefined " return_address "\n"
+#else
+#define LAST_FRAME(return_address)
+#endif
+
 // The recursion limit can then be raised at any time: pages cost nothing until they are touched.
 void ppy_run_on_own_stack(void (*body)(void)) {
 #ifdef __GLIBC__
@@ -74,9 +81,9 @@ void ppy_run_on_own_stack(void (*body)(void)) {
 #endif
   ppy_set_stack(bottom + size, size);
 #if defined(__x86_64__)
-  __asm__ volatile("mov %0, %%rsp\n call *%1" : : "r"(bottom + size), "r"(body) : "memory");
+  __asm__ volatile(LAST_FRAME("rip") "mov %0, %%rsp\n call *%1" : : "r"(bottom + size), "r"(body) : "memory");
 #else
-  __asm__ volatile("mov sp, %0\n blr %1" : : "r"(bottom + size), "r"(body) : "memory");
+  __asm__ volatile(LAST_FRAME("x30") "mov sp, %0\n blr %1" : : "r"(bottom + size), "r"(body) : "memory");
 #endif
   __builtin_unreachable();
 }
