@@ -371,14 +371,17 @@ var (
 	// IsReal tests for a float, or a small integer that one holds exactly. A float variable often has one.
 	IsReal      = computes("is_real", RawBool)
 	RealToFloat = computes("real_value", RawFloat)
-	BothSmall   = computes("both_small", RawBool)
-	BoxBool     = computes("bool", Word).giving("bool")
-	BoxInt      = computes("small", Word).giving("small") // an Int above zero bounds a number that is not negative
-	BoxFloat    = define(Op{Name: "float", Result: Word, Effect: Allocates, Class: "float"})
-	UnboxInt    = computes("small_value", RawInt)
-	UnboxFloat  = computes("float_value", RawFloat)
-	BoolToInt   = computes("bool_to_small", Word).giving("small")
-	IntToFloat  = computes("small_to_float", RawFloat)
+	// HoldsSmall and HeldSmall take an instance of int or of a subclass.
+	HoldsSmall = computes("holds_small", RawBool)
+	HeldSmall  = computes("held_small", Word).giving("small")
+	BothSmall  = computes("both_small", RawBool)
+	BoxBool    = computes("bool", Word).giving("bool")
+	BoxInt     = computes("small", Word).giving("small") // an Int above zero bounds a number that is not negative
+	BoxFloat   = define(Op{Name: "float", Result: Word, Effect: Allocates, Class: "float"})
+	UnboxInt   = computes("small_value", RawInt)
+	UnboxFloat = computes("float_value", RawFloat)
+	BoolToInt  = computes("bool_to_small", Word).giving("small")
+	IntToFloat = computes("small_to_float", RawFloat)
 )
 
 // Raw arithmetic. An operation on small integers is valid once its "fits" test has passed.

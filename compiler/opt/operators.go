@@ -71,7 +71,7 @@ func (p *Program) comparesByIdentity(t valueType) bool {
 
 func (r *rewriter) comparison(v *ir.Value) bool {
 	comparison := ir.Comparison(v.Args[2].Const.Int)
-	if r.compareNumbers(v, comparison) || (comparison == ir.Equal || comparison == ir.NotEqual) && r.equality(v, comparison) {
+	if r.compareNumbers(v, comparison) || r.compareDerived(v, comparison) || (comparison == ir.Equal || comparison == ir.NotEqual) && r.equality(v, comparison) {
 		return true
 	}
 	left, right := v.Args[0], v.Args[1]

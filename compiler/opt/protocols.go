@@ -23,7 +23,7 @@ var protocolMethods = map[*ir.Op]string{
 }
 
 func (r *rewriter) protocol(v *ir.Value) bool {
-	return r.callSpecial(v, protocolMethods[v.Op], func(x *expansion, target *function, result *ir.Value) {
+	return r.indexByDerived(v) || r.callSpecial(v, protocolMethods[v.Op], func(x *expansion, target *function, result *ir.Value) {
 		switch {
 		case v.Op == ir.Len:
 			result = x.Emit(ir.LenResult, result)

@@ -69,6 +69,12 @@ PPY_INLINE ppy_value ppy_multiply_modulo(ppy_value a, ppy_value b, ppy_value c, 
   return PPY_SMALL(total % (modulus >> 1));
 }
 
+PPY_INLINE bool ppy_holds_small(ppy_value v) {
+  const ppy_bigint *big = PPY_AS(ppy_bigint, v);
+  return ppy_is_small(v) || big->size == 0 || ((big->size == 1 || big->size == -1) && big->limbs[0] <= PPY_SMALL_MAX);
+}
+#define ppy_held_small(v) PPY_SMALL(ppy_int_low_bits(v))
+
 #define ppy_fits_word(v) (ppy_is_small(v) ? (int64_t)(v) > 0 : ppy_is_exactly(v, PPY_CLASS_int) && PPY_AS(ppy_bigint, v)->size == 1)
 #define ppy_box_word(a) ((uint64_t)(a) <= PPY_SMALL_MAX ? PPY_SMALL(a) : ppy_int_from_u64(a))
 #define ppy_word_add(a, b) ((uint64_t)(a) + (b))
