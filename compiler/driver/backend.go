@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"rules_ppy/compiler/backend"
@@ -49,8 +50,10 @@ func Lower(checked []*frontend.Module, options LowerOptions) (IR, []diag.Diagnos
 	var diagnostics []diag.Diagnostic
 	var curiosity lower.Curiosity
 	for _, m := range checked {
-		if curiosity.Add(m.Tree); len(m.Hosted) > 0 || options.Extension || options.Exposed {
-			curiosity.AddInterpreter()
+		if curiosity.Add(m.Tree); len(m.Hosted) > 0 || options.Extension || lower.RunsText(m.Tree, m.Scopes) {
+			curiosity.AddInterpreter(options.Extension || slices.ContainsFunc(m.Hosted, givesArrays))
+		} else if options.Exposed {
+			curiosity.AddOnlookers()
 		}
 	}
 	for _, m := range checked {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rules_ppy/compiler/cc"
 	"rules_ppy/compiler/diag"
@@ -40,6 +41,11 @@ func (code IR) Hosted() (map[string][]string, error) {
 		}
 	}
 	return needs, err
+}
+
+func givesArrays(hosted frontend.HostedImport) bool {
+	top, _, _ := strings.Cut(hosted.Module, ".")
+	return slices.Contains([]string{"numpy", "scipy", "pandas", "pyarrow", "torch", "jax"}, top)
 }
 
 // IsDynamic reports whether something that Hosted lists is a function rather than a module.

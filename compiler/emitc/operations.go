@@ -149,6 +149,8 @@ func (b *body) runtimeCall(v *ir.Value, args []string) string {
 	if v.Op.Native {
 		if name = v.Op.Name; strings.HasPrefix(name, "ppy_kernel_") {
 			b.declare("kernel.h", `#include "@"`)
+		} else if strings.HasPrefix(name, "ppy_array_") || strings.HasPrefix(name, "ppy_scalar_") {
+			b.declare("hosted_arrays.h", `#include "@"`)
 		}
 		params := []string{"void"}
 		for i, rep := range v.Op.Params {

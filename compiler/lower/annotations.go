@@ -110,7 +110,7 @@ func (b *builder) annotate(annotations []annotation, within *scope.Scope) *ir.Va
 	}
 	format := []parameter{{name: "format", kind: syntax.PositionalOnly}}
 	return b.deferred("__annotate__", format, types, func(b *builder, args []*ir.Value) {
-		if b.Curiosity.interpreter {
+		if b.Curiosity.onlookers {
 			b.when(b.Emit(ir.Identical, args[0], b.Const(ir.Int(textFormat))), func() { table(b, texts) })
 		}
 		if hasStrings {

@@ -28,6 +28,7 @@ type builder struct {
 	regions   []region
 	reads     []*ir.Value // of variables
 	lifetimes
+	scalarVariables map[*scope.Symbol]scalarSlots
 	sawParallelLoop bool
 }
 

@@ -27,6 +27,12 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 	if v := b.namespaceCall(name, e); v != nil {
 		return v
 	}
+	if name == "builtins.type" && b.mayBeProxy(e) {
+		return b.callMethod(b.importModule(ir.BridgeModule), "type_of", b.expr(e.Args[0]))
+	}
+	if b.readsCallersVariables(e) {
+		return b.callSeeingVariables(e)
+	}
 	if name == ir.ComputedImport {
 		if module := b.importModuleCall(e); module != nil {
 			return module
@@ -39,7 +45,7 @@ func (b *builder) call(e *syntax.Call) *ir.Value {
 		b.noteCallSite(e)
 		return b.op(ir.Apply, callee, positional, keywords)
 	}
-	if name == "dataclasses.replace" && len(e.Args) == 1 {
+	if name == "dataclasses.replace" && len(e.Args) == 1 && !b.Curiosity.interpreter {
 		return b.replaceCall(e)
 	}
 	attribute, isMethod := e.Func.(*syntax.Attribute)

@@ -8,6 +8,10 @@ import (
 // branch goes to one of two blocks by the truth of an expression, which it tests once.
 func (b *builder) branch(e syntax.Expr, yes, no *ir.Block) {
 	b.at(e)
+	if b.isScalar(e) {
+		b.branchOnScalar(b.scalarOf(e), yes, no)
+		return
+	}
 	switch e := e.(type) {
 	case *syntax.UnaryOp:
 		if e.Op == syntax.Not {

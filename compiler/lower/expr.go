@@ -49,6 +49,9 @@ func (b *builder) evaluate(e syntax.Expr) *ir.Value {
 	if constant := literal(e); constant != nil {
 		return b.Const(constant)
 	}
+	if v := b.scalarExpression(e); v != nil {
+		return v
+	}
 	if table := b.table(e); table != nil {
 		return table
 	}

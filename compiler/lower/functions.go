@@ -214,6 +214,7 @@ func (b *builder) functionDef(s *syntax.FunctionDef) {
 			b.nativeBody(s, native, args)
 			return
 		}
+		b.findScalarVariables(s.Body)
 		b.bindParameters(s.Params, args)
 		b.takeCaller(s)
 		b.statements(s.Body)

@@ -15,6 +15,19 @@ import (
 // hostedBuiltins are those that only an interpreter can run.
 var hostedBuiltins = []string{"eval", "exec", "compile", "__import__"}
 
+// RunsText reports whether a module calls eval or its like, and so needs an interpreter.
+func RunsText(tree *syntax.Module, scopes *scope.Info) (runs bool) {
+	inspectAll(tree, func(node syntax.Node) {
+		call, isCall := node.(*syntax.Call)
+		if !isCall {
+			return
+		}
+		name, isName := call.Func.(*syntax.Name)
+		runs = runs || isName && slices.Contains(hostedBuiltins, name.Text) && scopes.SymbolOf(name) == nil
+	})
+	return runs
+}
+
 // bridge gives the module through which code reaches the interpreter, and records why it does.
 func (b *builder) bridge(reason string, at syntax.Node) *ir.Value {
 	b.module.Hosted = append(b.module.Hosted, ir.Need{What: reason, Start: int(at.Range().Start), End: int(at.Range().End)})
@@ -45,6 +58,37 @@ func (b *builder) importFromHosted(statement *syntax.ImportFrom, name string) {
 
 // hostedBuiltin gives one of hostedBuiltins, which sees the variables around the place where it is named.
 func (b *builder) hostedBuiltin(name *syntax.Name) *ir.Value {
+	return b.callMethod(b.bridge(name.Text, name), "interpreter_builtin", b.Str(name.Text), b.loadGlobal("__name__"), b.visibleLocals())
+}
+
+// mayBeProxy reports whether a call's one argument may be a list or dict that stays in the interpreter.
+func (b *builder) mayBeProxy(e *syntax.Call) bool {
+	if !b.Curiosity.interpreter || len(e.Args) != 1 || !hasPlainArguments(e) {
+		return false
+	}
+	return b.hint(e.Args[0]) == nil || b.hasClass(e.Args[0], "", "builtins:object", "builtins:list", "builtins:dict")
+}
+
+// readsCallersVariables reports whether a call may be one of pandas's query and eval, whose text names variables.
+func (b *builder) readsCallersVariables(e *syntax.Call) bool {
+	if !b.NeedsInterpreter || !isAttribute(e.Func, "query", "eval") || len(e.Args) == 0 || isStarred(e.Args[0]) {
+		return false
+	}
+	hint := b.hint(e.Args[0])
+	return hint == nil || hint.Class == "builtins:str"
+}
+
+func (b *builder) callSeeingVariables(e *syntax.Call) *ir.Value {
+	callee := b.callMethod(b.importModule(ir.BridgeModule), "seeing_variables", b.expr(e.Func), b.loadGlobal("__name__"), b.visibleLocals())
+	positional, keywords := b.spreadArguments(callee, e)
+	return b.op(ir.Apply, callee, positional, keywords)
+}
+
+// visibleLocals gives a dict of the variables in reach that are no globals, or None at the top of a module.
+func (b *builder) visibleLocals() *ir.Value {
+	if b.scope.Kind == scope.Module {
+		return b.none()
+	}
 	var names []string
 	var values []*ir.Value
 	symbols := slices.Clone(b.own.Free)
@@ -56,11 +100,7 @@ func (b *builder) hostedBuiltin(name *syntax.Name) *ir.Value {
 			names, values = append(names, symbol.Name), append(values, b.peek(symbol))
 		}
 	}
-	locals := b.none()
-	if b.scope.Kind != scope.Module {
-		locals = b.Emit(ir.Namespace, append([]*ir.Value{b.Const(ir.StrTuple(names))}, values...)...)
-	}
-	return b.callMethod(b.bridge(name.Text, name), "interpreter_builtin", b.Str(name.Text), b.loadGlobal("__name__"), locals)
+	return b.Emit(ir.Namespace, append([]*ir.Value{b.Const(ir.StrTuple(names))}, values...)...)
 }
 
 // importModuleCall lowers importlib.import_module of a constant name. For any other it gives nil,

@@ -13,11 +13,19 @@ import (
 type Curiosity struct {
 	annotations    bool
 	attributeOrder bool
-	interpreter    bool
+	// onlookers says that an interpreter may look at the code, and interpreter that one is certainly there.
+	onlookers, interpreter bool
+	foreignBuffers         bool // a ppy.Buffer may be an array of the interpreter's
 }
 
-// AddInterpreter notes that code on an interpreter can look at any function or class.
-func (c *Curiosity) AddInterpreter() { c.annotations, c.interpreter = true, true }
+// AddOnlookers notes that code on an interpreter may look at any function or class.
+func (c *Curiosity) AddOnlookers() { c.annotations, c.onlookers = true, true }
+
+// AddInterpreter notes that the code runs with an interpreter, which may give it arrays.
+func (c *Curiosity) AddInterpreter(givesArrays bool) {
+	c.AddOnlookers()
+	c.interpreter, c.foreignBuffers = true, c.foreignBuffers || givesArrays
+}
 
 var annotationReaders = []string{"__annotations__", "__annotate__", "__type_params__", "__value__", "get_type_hints", "get_annotations"}
 

@@ -17,6 +17,9 @@ func (b *builder) statements(list []syntax.Stmt) {
 func (b *builder) statement(s syntax.Stmt) {
 	b.at(s)
 	b.countStatement(s)
+	if b.scalarStatement(s) {
+		return
+	}
 	switch s := s.(type) {
 	case *syntax.FunctionDef:
 		b.functionDef(s)

@@ -132,6 +132,11 @@ func (b *builder) peek(symbol *scope.Symbol) *ir.Value {
 	if b.inCell(symbol) {
 		return b.cellField(ir.LoadField, symbol)
 	}
+	if b.holdsScalar(symbol) {
+		word := b.wordOf(b.loadScalar(b.scalarVariable(symbol)))
+		b.Store(b.slot(symbol), word)
+		return word
+	}
 	return b.Load(b.slot(symbol))
 }
 
@@ -192,6 +197,8 @@ func (b *builder) storeSymbol(symbol *scope.Symbol, v *ir.Value) {
 		b.storeGlobal(symbol.Name, v)
 	case b.inCell(symbol):
 		b.cellField(ir.StoreField, symbol, v)
+	case b.holdsScalar(symbol):
+		b.storeScalar(b.scalarVariable(symbol), b.scalarOfWord(v))
 	default:
 		b.Store(b.slot(symbol), v)
 		if b.class != nil && symbol.Scope == b.scope {

@@ -88,7 +88,8 @@ def _take_awaited(cls: type) -> native.Handle | None:
 def proxy_class(cls: type) -> native.Handle:
     if made := _proxy_classes.get(id(cls)):
         return made
-    own = None if cls is memoryview else twin(cls)
+    own = twin(cls)
+    own = None if cls is memoryview else own  # whose code reads the fields of any instance
     prepared = None if own else _take_awaited(cls)
     ancestors = ((own,) if own else ()) + tuple(raw.box(base) for base in cls.__mro__[1:])
     if issubclass(cls, BaseException):

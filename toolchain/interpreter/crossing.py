@@ -84,6 +84,15 @@ def _import_memory(view: memoryview) -> native.Handle:
     return raw.call(memoryview, proxy) if is_simple else proxy
 
 
+def _teach_arrays(cls: type) -> None:
+    """Lets compiled loops work on elements as NumPy 2 does. NumPy 1 promotes them in another way."""
+    import numpy
+
+    if numpy.__version__.startswith("2."):
+        scalars = tuple(numpy.dtype(letter).type for letter in "?bBhHiIlLqQfd")
+        native.learn_arrays(cls, scalars, numpy.False_, numpy.True_)
+
+
 def _choose_importer(cls: type) -> Converter:
     _classes_seen.append(cls)  # so that its id stays its own
     if issubclass(cls, type):
@@ -104,4 +113,8 @@ def _choose_importer(cls: type) -> Converter:
     if plain_copy := classes.STORAGE.get(stored):
         return lambda value: native.wrap(value, raw.rebuild(stored, proxy_class, plain_copy(value)))
     native.learn(cls, proxy_class)
+    if (cls.__module__, cls.__name__) == ("numpy", "ndarray"):
+        _teach_arrays(cls)
+    elif (cls.__module__, cls.__name__) == ("array", "array"):
+        native.learn_plain_arrays(proxy_class)
     return lambda value: native.wrap(value, proxy_class)

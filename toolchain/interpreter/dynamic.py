@@ -2,6 +2,7 @@
 
 import builtins
 import os
+import re
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -35,6 +36,20 @@ def run_text(name: str, module: str, visible: object, /, *args: object, **named:
                 native.set_global(module, assigned, scope.pop(assigned))
 
     return bind(*args, **named)
+
+
+def call_seeing(callee: object, module: str, visible: native.Handle, args: tuple[object, ...], named: object) -> object:
+    """Makes a call such as DataFrame.query from a frame that has the variables that its text mentions."""
+    variables = {"_ppy_call": (callee, args, named)}
+    for name in re.findall(r"[^\W\d]\w*", args[0]) if isinstance(args[0], str) else ():
+        value = native.send(visible, "get", name, raw.DONE)
+        value = native.get_global(module, name) if value is raw.DONE else value
+        if value is not raw.DONE:
+            variables[name] = value
+    return eval(_CALL, modules.globals_of(module), variables)
+
+
+_CALL = compile("_ppy_call[0](*_ppy_call[1], **_ppy_call[2])", "<ppy program>", "eval")
 
 
 class _Finder:

@@ -167,6 +167,8 @@ def mirror(described: Description) -> type:
     namespace = {"__module__": described.module, "__qualname__": described.qualified_name, "__doc__": None}
     if "__buffer__" in described.members:
         namespace["__buffer__"] = _lend_memory
+    if "builtins.tuple" in described.lineage:
+        namespace["__new__"] = Mirror.__call__
     real = described.real()
     if real:  # isinstance then takes its instances for the twin's
         namespace["__class__"] = property(lambda self: real if type(self) is cls else type(self))

@@ -111,6 +111,7 @@ class Stream:
         return self._current().__class__
 
 
+_CALLER = compile("lambda _ppy_body: _ppy_body()", "<ppy program>", "eval")
 STREAMS = ("stdin", "stdout", "stderr")
 
 
@@ -123,6 +124,11 @@ def join_program(arguments: tuple[str, ...], path: tuple[str, ...]) -> None:
     make_twin(sys.modules["__main__"], "__main__")
     for name in STREAMS:
         setattr(sys, name, Stream(lambda name=name: native.get_global("sys", name)))
+
+
+def in_frame(body: native.Handle) -> None:
+    """Runs compiled code under a frame of __main__."""
+    eval(_CALLER, globals_of("__main__"))(body)
 
 
 def wind_down() -> None:

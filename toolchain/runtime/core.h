@@ -21,6 +21,8 @@ extern struct ppy_bridge {
   size_t settings_size;
   ppy_value (*call)(ppy_value proxy, ppy_value method_name, ppy_value names, int64_t count, const ppy_value *arguments);
   ppy_value import_watcher;
+  // Calls a function, or runs the main module for None, under a frame: libraries look at their callers.
+  ppy_value in_frame;
   void (*end)(void);
 } ppy_bridge;
 // A class's flag: its instances stand for objects of the interpreter.

@@ -1,5 +1,5 @@
 // The storage of dicts.
-#include "ppy.h"
+#include "core.h"
 
 #include <string.h>
 
@@ -331,6 +331,7 @@ void ppy_dict_merge(ppy_value dict, ppy_value other) {
 }
 
 int ppy_dict_equal(ppy_value left, ppy_value right) {
+  if (PPY_UNLIKELY(ppy_class_of(right)->flags & PPY_HOSTED_CLASS)) return ppy_compare_truth(right, left, PPY_EQ);
   if (DICT(left)->length != DICT(right)->length) return 0;
   if (ppy_poll()) return -1;
   int same = 1;

@@ -147,8 +147,12 @@ ppy_value ppy_hosted_find(ppy_value path) {
   return ppy_opaque(found);
 }
 
-// Has a function called with each module that loads from now on.
-void ppy_hosted_watch_imports(ppy_value watcher) { ppy_bridge.import_watcher = ppy_retain(watcher); }
+void ppy_hosted_install(ppy_value import_watcher, ppy_value in_frame) {
+  ppy_bridge.import_watcher = ppy_retain(import_watcher);
+  ppy_bridge.in_frame = ppy_retain(in_frame);
+}
+
+void ppy_hosted_run_main(void) { ppy_run_module(ppy_main_module, PPY_STR("__main__")); }
 
 // Rebinds even a def or class. Compiled code may still refer to the old value, so that is kept.
 void ppy_hosted_rebind(ppy_value module, ppy_value name, ppy_value v) {

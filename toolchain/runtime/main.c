@@ -72,7 +72,8 @@ static void run(void) {
   if (!ppy_failed()) ppy_import((ppy_value)&ppy_module__0builtins_1support);
   if (ppy_failed()) ppy_fatal("ppy: the builtins did not load");
   if (ppy_bridge.module) ppy_import((ppy_value)ppy_bridge.module);
-  if (!ppy_failed()) ppy_run_module(ppy_main_module, PPY_STR("__main__"));
+  else ppy_run_module(ppy_main_module, PPY_STR("__main__"));
+  if (ppy_bridge.in_frame) ppy_release_nullable(ppy_call1(ppy_bridge.in_frame, PPY_NONE));
   ppy_value error = ppy_catch();
   int64_t status = error ? status_from(PPY_SUPPORT("report", error)) : 0;
   ppy_release_nullable(error);

@@ -14,6 +14,12 @@ PPY_INLINE int64_t ppy_os_result(int64_t result, ppy_value name, ppy_value other
   return result;
 }
 
+// An embedded interpreter's handlers do not ask for a poll.
+PPY_INLINE int ppy_poll_after_signal(void) {
+  if (ppy_run_signal_handlers) ppy_request(PPY_WANT_SIGNAL_HANDLERS);
+  return ppy_poll();
+}
+
 // Makes a call that can block, again after each signal whose handler does not raise. Other threads
 // run meanwhile, so the call may touch no mutable object, and its native has the effect "any".
 #define PPY_BLOCKING(call) PPY_BLOCKING_IF(true, call)
@@ -24,7 +30,7 @@ PPY_INLINE int64_t ppy_os_result(int64_t result, ppy_value name, ppy_value other
       void *token = (may_block) ? ppy_release_lock() : NULL;    \
       outcome = (call);                                         \
       ppy_retake_lock(token);                                   \
-    } while (outcome < 0 && errno == EINTR && ppy_poll() == 0); \
+    } while (outcome < 0 && errno == EINTR && ppy_poll_after_signal() == 0); \
     outcome;                                                    \
   })
 

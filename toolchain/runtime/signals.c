@@ -39,7 +39,7 @@ static int run_handlers(void) {
 
 void ppy_signal_dispatch_to(ppy_value function) {
   dispatch = function;
-  ppy_run_signal_handlers = run_handlers;
+  if (!ppy_run_signal_handlers) ppy_run_signal_handlers = run_handlers;  // or else an interpreter has them
 }
 
 int64_t ppy_signal_limit(void) { return NSIG; }

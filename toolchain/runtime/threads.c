@@ -139,7 +139,7 @@ static OS_THREAD_RESULT run(void *argument) {
   void *token = ppy_lock.attach();
   plan->thread.sleeper->handle = os_self();
   ppy_claim_thread();
-  ppy_release_nullable(ppy_call0(plan->body));
+  ppy_release_nullable(ppy_bridge.in_frame ? ppy_call1(ppy_bridge.in_frame, plan->body) : ppy_call0(plan->body));
   ppy_replace(&ppy_pending, PPY_NULL);
   ppy_release(plan->body);
   ppy_started_threads--;

@@ -9,6 +9,7 @@ import io
 import pickle
 import threading
 import traceback
+from array import array
 from pathlib import Path
 
 import shapes
@@ -58,3 +59,10 @@ for worker in workers:
     worker.start()
     worker.join()
 print(tally.count, Leap(1).bump(), isinstance(Leap(), shapes.Tally))
+
+samples, marks = array("d", [1.5, 2.0]), array("B", [2, 100])
+print(repr(shapes.accumulate(samples, marks)), samples, marks)
+try:
+    shapes.accumulate(samples, marks)
+except OverflowError as error:
+    print(error, samples, marks)
