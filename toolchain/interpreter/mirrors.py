@@ -41,7 +41,10 @@ class Description:
 
     def body(self, names: object) -> dict[str, object]:
         wanted = [name for name in names if name not in _COMPILER_MEMBERS and self.kinds[name] != "dataclass"]
-        return {name: native.same(self.members[name]) for name in wanted} | {"__qualname__": self.qualified_name}
+        body = {name: native.same(self.members[name]) for name in wanted}
+        if not isinstance(body.get("__doc__"), str):  # a data class gets its own here
+            body["__doc__"] = None
+        return body | {"__qualname__": self.qualified_name}
 
     def annotations(self) -> dict[str, object]:
         annotate = self.members.get("__annotate__")
