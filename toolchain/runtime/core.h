@@ -65,6 +65,7 @@ typedef struct {
   ppy_value object;
   ppy_value attributes;  // dict, or PPY_NULL
   bool finalised;
+  bool is_awaiting;  // an asynchronous generator, between two yields
 } ppy_side_entry;
 // The attribute that stands for an object's weak references.
 #define PPY_WATCHER_NAME PPY_STR("<weak>")

@@ -117,6 +117,16 @@ ppy_value ppy_generator_part(ppy_value v, int64_t which) {
   return ppy_retain((ppy_value[]){self->code->name, self->code->qualified_name, ppy_small(self->state)}[which]);
 }
 
+int ppy_generator_is_awaiting(ppy_value generator) {
+  const ppy_side_entry *side = ppy_side_find(generator);
+  return side && side->is_awaiting;
+}
+
+void ppy_generator_set_awaiting(ppy_value generator, int awaits) {
+  ppy_side_entry *side = awaits ? ppy_side_add(generator) : ppy_side_find(generator);
+  if (side) side->is_awaiting = awaits;
+}
+
 // A StopIteration must not end the caller's loop in silence.
 void ppy_generator_failed(int64_t kind) {
   bool stops_async = kind == 2 && ppy_is_derived(ppy_pending, PPY_NATIVE_CLASS(StopAsyncIteration));

@@ -11,6 +11,8 @@ ppy_value ppy_inherited_member(ppy_value cls, ppy_value name) {
   return PPY_MISSING;
 }
 
+int ppy_is_library_class(ppy_value cls) { return PPY_CLASS(cls)->flags & PPY_LIBRARY_CLASS; }
+
 // Borrowed.
 ppy_value ppy_declared_fields(ppy_value cls) {
   ppy_value fields = PPY_AS(ppy_class, cls)->declared_fields;
