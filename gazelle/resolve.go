@@ -177,7 +177,7 @@ func (r *resolution) outsider(name string, isOurs bool) (labels.Label, bool) {
 			return labels.Label{Repository: r.ruleSet, Package: "rules/runfiles", Target: "runfiles"}, true
 		}
 	}
-	return labels.Label{Repository: r.ruleSet, Package: "rules", Target: "python_stdlib"}, isStandard(name)
+	return project.PythonStdlib(r.ruleSet), isStandard(name)
 }
 
 func (p *plan) unknownModule(m *module, name string, span source.Span) diag.Diagnostic {

@@ -25,6 +25,11 @@ const (
 	Filegroup = "filegroup"
 )
 
+// PythonStdlib returns the target, in our repository of some name, for the standard modules that need an interpreter.
+func PythonStdlib(ruleSet string) labels.Label {
+	return labels.Label{Repository: ruleSet, Package: "rules", Target: "python_stdlib"}
+}
+
 var (
 	buildNames = []string{"BUILD.bazel", "BUILD"}
 	rootMarks  = []string{"MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE"}

@@ -123,12 +123,15 @@ func (t *typist) press() time.Duration {
 }
 
 // BenchmarkKeystroke reports the median time from an edit to its diagnostics. The peers can push
-// them or be asked, so they are timed both ways.
+// them or be asked, so they are timed both ways. Last, the whole project is made one import cycle.
 func BenchmarkKeystroke(b *testing.B) {
 	folder, path := writeProject(b)
-	for _, way := range []string{"ppy lsp push", "pyrefly lsp push", "pyrefly lsp pull", "ty server push", "ty server pull"} {
+	for _, way := range []string{"ppy lsp push", "pyrefly lsp push", "pyrefly lsp pull", "ty server push", "ty server pull", "ppy lsp push cycle"} {
 		b.Run(way, func(b *testing.B) {
 			words := strings.Fields(way)
+			if strings.HasSuffix(way, "cycle") {
+				write(b, folder, "part0.py", "import part50\n"+read(b, folder, "part0.py"))
+			}
 			t := startTyping(b, folder, path, words[2] == "pull", words[:2]...)
 			first := t.press()
 			var times []time.Duration

@@ -40,7 +40,7 @@ func (r *run) newAnalyses(modules []*module, trees []*frontend.Parsed, edited *f
 		found := slices.DeleteFunc(byPath[m.path], func(d diag.Diagnostic) bool {
 			return d.Code == diag.UnknownModule && t != nil && t.opaque || followsFromSyntax(d, trees[i])
 		})
-		a.Diagnostics, a.MissingDeps = r.targets().checkImports(m, a.File)
+		a.Diagnostics, a.MissingDeps = r.targets().checkImports(m, a.Module)
 		a.Diagnostics = slices.Concat(trees[i].Mistakes, a.Diagnostics, found)
 		diag.Sort(a.Diagnostics)
 	}

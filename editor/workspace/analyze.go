@@ -38,7 +38,7 @@ type module struct {
 	reads  map[*module]*iface.Interface
 }
 
-// imported is a module of the project that an import statement names.
+// imported is a module that an import statement names. It has no path unless it is the project's.
 type imported struct {
 	key
 	member string
@@ -129,6 +129,8 @@ func (r *run) scan(m *module) {
 		}
 		if found, ok := need(name); ok && found.path != "" {
 			m.imports = append(m.imports, imported{found, member, statement.Span})
+		} else if !ok && !frontend.IsLibraryModule(name) && !frontend.IsLibraryModule(statement.Module) {
+			m.imports = append(m.imports, imported{key{name: name}, member, statement.Span})
 		}
 		// A module does not wait for the packages that it lies in, unless an import binds their name.
 		for above := range project.Packages(name) {

@@ -11,6 +11,7 @@ import (
 	"github.com/bazelbuild/buildtools/build"
 	"github.com/bazelbuild/buildtools/labels"
 
+	"rules_ppy/compiler/check"
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/driver"
 	"rules_ppy/compiler/frontend"
@@ -154,10 +155,16 @@ type MissingDep struct {
 
 // checkImports applies what Bazel would: a target sees its direct dependencies, and the underscore
 // names of only those that it embeds.
-func (all *targets) checkImports(m *module, file *source.File) (found []diag.Diagnostic, missing []MissingDep) {
-	t := all.byPath[m.path]
+func (all *targets) checkImports(m *module, checked *check.Module) (found []diag.Diagnostic, missing []MissingDep) {
+	t, file := all.byPath[m.path], checked.File
 	if t == nil {
 		return nil, nil
+	}
+	lacks := func(imported imported, label labels.Label) {
+		dep := MissingDep{imported.span, project.BuildFile(filepath.Join(t.repository.Root, t.label.Package)), t.label.Format(), label.Format()}
+		problem := diag.New(file, imported.span, diag.UnknownModule, "`%s` is in %s, which %s does not depend on", imported.name, dep.Dep, dep.Target)
+		problem.Help = fmt.Sprintf("add %q to its deps", label.FormatRelative(t.label.Package))
+		found, missing = append(found, problem), append(missing, dep)
 	}
 	for _, imported := range m.imports {
 		provider := all.byPath[imported.path]
@@ -168,15 +175,17 @@ func (all *targets) checkImports(m *module, file *source.File) (found []diag.Dia
 				found = append(found, diag.New(file, imported.span, diag.UnknownAttribute, "`%s` is private to %s", member, provider.label.Format()))
 			}
 		case t.UnreadDeps || t.opaque && provider == nil:
+		case imported.path == "" && checked.Import(imported.name) == nil: // the checker has said so
+		case imported.path == "" && frontend.IsStandardModule(imported.name):
+			lacks(imported, project.PythonStdlib("rules_ppy"))
+		case imported.path == "":
+			found = append(found, diag.New(file, imported.span, diag.UnknownModule, "`%s` is installed, but %s has no Python package in its deps", imported.name, t.label.Format()))
 		case provider == nil || provider.Kind != project.Library:
 			problem := diag.New(file, imported.span, diag.UnknownModule, "no ppy_library has `%s`", imported.name)
 			problem.Help = "`ppy gazelle` writes one"
 			found = append(found, problem)
 		default:
-			dep := MissingDep{imported.span, project.BuildFile(filepath.Join(t.repository.Root, t.label.Package)), t.label.Format(), provider.label.Format()}
-			problem := diag.New(file, imported.span, diag.UnknownModule, "`%s` is in %s, which %s does not depend on", imported.name, dep.Dep, dep.Target)
-			problem.Help = fmt.Sprintf("add %q to its deps", provider.label.FormatRelative(t.label.Package))
-			found, missing = append(found, problem), append(missing, dep)
+			lacks(imported, provider.label)
 		}
 	}
 	return found, missing

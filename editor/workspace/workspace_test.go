@@ -155,6 +155,10 @@ rates: list = [_rate]
 	e.expect("t.ppy", "app/t.ppy:1:E1202 app/t.ppy:2:W2010")
 	e.write("app/BUILD.bazel", fmt.Sprintf(rule, `embed = ["//libs:money"]`))
 	e.expect("t.ppy", "app/t.ppy:2:W2010")
+	e.replace("app/t.ppy", "rates: list = [_rate]", "import json, tkinter")
+	e.expect("t.ppy", "app/t.ppy:2:E1102")
+	e.write("app/BUILD.bazel", fmt.Sprintf(rule, `embed = ["//libs:money"], deps = ["@rules_ppy//rules:python_stdlib"]`))
+	e.expect("t.ppy", "")
 }
 
 // After any edits, which make and break cycles too, the problems are those that a fresh start finds.
