@@ -65,10 +65,24 @@ static ppy_value find(ppy_value object, ppy_value name) {
 
 ppy_value ppy_refuse_attribute(ppy_value object, ppy_value name) { return PPY_SUPPORT("refuse_attribute", object, name); }
 
+// The class of a named tuple's descriptors, each of which keeps a position as its field.
+static const ppy_class *item_getter;
+
+void ppy_set_item_getter(ppy_value cls) { item_getter = PPY_CLASS(cls); }
+
+// The item of a tuple that a member stands for, borrowed, or PPY_NULL.
+PPY_INLINE ppy_value named_item(ppy_value object, const ppy_class *cls, const ppy_member *member) {
+  if (cls->layout_id != PPY_CLASS_tuple || member->kind != PPY_DATA_DESCRIPTOR || ppy_class_of(member->value) != item_getter) return PPY_NULL;
+  ppy_value position = PPY_FIELD(member->value, item_getter->first_field);
+  bool is_in_range = ppy_is_small(position) && (uint64_t)ppy_small_value(position) < (uint64_t)ppy_tuple_length(object);
+  return is_in_range ? PPY_ITEMS(object)[ppy_small_value(position)] : PPY_NULL;
+}
+
 ppy_value ppy_get_attribute(ppy_value object, ppy_value name) {
   const ppy_class *cls = ppy_class_of(object);
-  uint16_t field = ppy_find_member(cls, name)->field;
-  if (field && PPY_FIELD(object, field) && !cls->slots[PPY_SLOT_getattribute]) return ppy_retain(PPY_FIELD(object, field));
+  const ppy_member *member = ppy_find_member(cls, name);
+  ppy_value held = member->field ? PPY_FIELD(object, member->field) : named_item(object, cls, member);
+  if (held && !cls->slots[PPY_SLOT_getattribute]) return ppy_retain(held);
   ppy_value result = find(object, name);
   return result == PPY_MISSING ? ppy_refuse_attribute(object, name) : result;
 }
