@@ -245,6 +245,16 @@ void ppy_set_add(ppy_value set, ppy_value key) {
   if (hash != -1) add_in_line(SET(set), key, hash);
 }
 
+void ppy_set_add_items(ppy_value set, ppy_value list) {
+  for (int64_t i = 0; i < ppy_list_length(list); i++) {
+    ppy_value key = ppy_retain(ppy_list_item(list, i));
+    int64_t hash = ppy_key_hash(key, "set element");
+    int outcome = hash == -1 ? -1 : add_in_line(SET(set), key, hash);
+    ppy_release(key);
+    if (outcome < 0) return;
+  }
+}
+
 int ppy_set_discard(ppy_value set, ppy_value key) {
   int64_t hash = hash_to_find(key);
   return hash == -1 ? -1 : discard(SET(set), key, hash);
