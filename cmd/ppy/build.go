@@ -64,6 +64,19 @@ func (f *buildFlags) withBuilder(work func(context.Context, *driver.Builder) err
 	return err
 }
 
+// executable builds a program into the cache, and returns its path there.
+func (f *buildFlags) executable(file string) (path string, err error) {
+	program, err := f.load(file)
+	if err != nil {
+		return "", err
+	}
+	err = f.withBuilder(func(ctx context.Context, builder *driver.Builder) (err error) {
+		path, err = builder.Executable(ctx, program)
+		return err
+	})
+	return path, err
+}
+
 func buildCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "build [flags] FILE -o OUT",
@@ -130,15 +143,7 @@ func runCommand() *cobra.Command {
 			}
 			f.lower.Coverage = coverage.Report{}
 		}
-		program, err := f.load(args[0])
-		if err != nil {
-			return err
-		}
-		var executable string
-		err = f.withBuilder(func(ctx context.Context, builder *driver.Builder) (err error) {
-			executable, err = builder.Executable(ctx, program)
-			return err
-		})
+		executable, err := f.executable(args[0])
 		if err != nil {
 			return err
 		}

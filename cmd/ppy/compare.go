@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -28,15 +27,7 @@ func compareCommand() *cobra.Command {
 		if output, err := exec.Command(python, "-c", compare.VersionTest).CombinedOutput(); err != nil {
 			return fmt.Errorf("cannot compare with %s: %s\nname a CPython 3.14 with --python", python, cmp.Or(string(bytes.TrimSpace(output)), err.Error()))
 		}
-		program, err := f.load(args[0])
-		if err != nil {
-			return err
-		}
-		var executable string
-		err = f.withBuilder(func(ctx context.Context, builder *driver.Builder) (err error) {
-			executable, err = builder.Executable(ctx, program)
-			return err
-		})
+		executable, err := f.executable(args[0])
 		if err != nil {
 			return err
 		}

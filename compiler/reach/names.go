@@ -48,7 +48,7 @@ func (s *scanner) nameArguments(v *ir.Value) []*ir.Value {
 	return nil
 }
 
-var nativesByName = []string{"ppy_generic_get_attribute", "ppy_generic_delete_attribute", "ppy_set_own_attribute"}
+var nativesByName = []string{"ppy_generic_get_attribute", "ppy_generic_delete_attribute", "ppy_set_own_attribute", "ppy_inherited_member"}
 
 func (s *scanner) passedNames(callee *ir.Func, keywords *ir.Value, args []*ir.Value) (names []*ir.Value) {
 	if callee == nil {
@@ -115,6 +115,14 @@ func (s *scanner) useName(name *ir.Value) {
 	case name.Op == ir.MatchName: // see noteMatchArguments
 	case name.Op != ir.Param || !s.nameParameters(s.f)[name.Int]:
 		s.establish(anyName, "")
+	}
+}
+
+func (s *scanner) findModule(name *ir.Value) {
+	if name.Op == ir.Const {
+		s.establish(leaked, name.Const.Text)
+	} else {
+		s.establish(anyModule, "")
 	}
 }
 

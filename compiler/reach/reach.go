@@ -45,6 +45,7 @@ const (
 	constructed                 // a class is called
 	named                       // an attribute is used
 	anyName
+	anyModule      // a module is found by its name
 	anyConstructor // a class that came from an instance may be called
 )
 
@@ -167,6 +168,7 @@ func (a *analysis) load(name string) {
 		a.when(leaked, ir.Qualify(parent, attribute), leak)
 		a.whenNamed(attribute, leak)
 	}
+	a.when(anyModule, "", func() { a.establish(leaked, name) })
 	a.when(loaded, name, func() { a.bodies[name] = a.newBody(m) })
 }
 

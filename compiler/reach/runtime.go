@@ -55,6 +55,10 @@ func (a *analysis) startRuntime(runtime Runtime) {
 			conditional = append(conditional, names...)
 		}
 	}
+	a.when(anyName, "", func() {
+		a.support(conditional...)
+		a.establish(anyConstructor, "")
+	})
 	for _, name := range runtime.Support {
 		if !slices.Contains(conditional, name) {
 			a.support(name)

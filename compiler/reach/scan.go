@@ -1,6 +1,8 @@
 package reach
 
 import (
+	"strings"
+
 	"rules_ppy/compiler/ir"
 )
 
@@ -201,7 +203,9 @@ func (s *scanner) call(v *ir.Value) {
 		s.need(args[1])
 		return
 	case s.callee(v) != nil:
-		s.enter(c.Text)
+		if s.enter(c.Text); strings.HasSuffix(c.Text, "loaded_module") {
+			s.findModule(args[0])
+		}
 	default:
 		s.escape(target)
 		if target.Op == ir.Call || target.Op == ir.TypeOf { // as in type(self)(...)

@@ -8,7 +8,7 @@ import (
 )
 
 var kindNames = [...]string{
-	"loaded", "entered", "bound", "leaked", "defined", "inhabited", "constructed", "named", "any name", "any constructor",
+	"loaded", "entered", "bound", "leaked", "defined", "inhabited", "constructed", "named", "any name", "any module", "any constructor",
 }
 
 // trace prints each fact, followed by the chain of facts that led to it.
