@@ -55,7 +55,7 @@ type Checker struct {
 
 	boundMethods map[boundKey]types.Type
 	constructors map[*types.Class]*constructor
-	intersected  map[[2]*types.Class]*types.Class
+	intersected  map[[2]*types.Class][]*types.Class
 	protocols    map[*types.Class][]string
 	enums        map[*types.Class][]types.Type
 	foreign
@@ -114,7 +114,7 @@ func New(config Config) *Checker {
 		solver:       solver{lowest: independent},
 		boundMethods: map[boundKey]types.Type{},
 		constructors: map[*types.Class]*constructor{},
-		intersected:  map[[2]*types.Class]*types.Class{},
+		intersected:  map[[2]*types.Class][]*types.Class{},
 		protocols:    map[*types.Class][]string{},
 		enums:        map[*types.Class][]types.Type{},
 	}

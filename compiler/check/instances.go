@@ -140,6 +140,9 @@ func (c *Checker) meet(t, class types.Type, invent bool) types.Type {
 	if !invent {
 		return types.Never
 	}
+	if isInstance && target != nil && target.Class != wide.Class && wide.Class.Is(types.Protocol) && target.Class.Is(types.Protocol) {
+		return c.intersect(wide, target)
+	}
 	if _, isCallable := t.(*types.Callable); isCallable || isInstance && wide.Class.Is(types.Protocol) || target == nil && class != types.None {
 		return class
 	}
@@ -171,11 +174,17 @@ func (c *Checker) disjointBase(class *types.Class) *types.Class {
 }
 
 func (c *Checker) intersect(a, b *types.Instance) types.Type {
-	key := [2]*types.Class{a.Class, b.Class}
-	if c.intersected[key] == nil {
-		bases := []*types.Instance{a.Class.Erased(types.Unknown), b.Class.Erased(types.Unknown)}
-		name := "<subclass of " + a.Class.Name + " and " + b.Class.Name + ">"
-		c.intersected[key] = c.synthesize(name, b.Class.Module, &synthetic{header: types.Header{Flags: types.Intersection, Bases: bases}})
+	key, bases := [2]*types.Class{a.Class, b.Class}, []*types.Instance{a, b}
+	if hasCell(a) || hasCell(b) {
+		bases = []*types.Instance{a.Class.Erased(types.Unknown), b.Class.Erased(types.Unknown)}
 	}
-	return c.intersected[key].Of()
+	for _, made := range c.intersected[key] {
+		if slices.EqualFunc(made.Header().Bases, bases, func(x, y *types.Instance) bool { return types.Equal(x, y) }) {
+			return made.Of()
+		}
+	}
+	name := "<subclass of " + a.Class.Name + " and " + b.Class.Name + ">"
+	made := c.synthesize(name, b.Class.Module, &synthetic{header: types.Header{Flags: types.Intersection, Bases: bases}})
+	c.intersected[key] = append(c.intersected[key], made)
+	return made.Of()
 }
