@@ -102,6 +102,10 @@ func readRecipe(libc string, inputs []string, output string) ([]string, error) {
 			args = append(args, fill.Replace(arg))
 		}
 	}
+	// On Windows the first library that has a function supplies it, and exp or sin must be the system's, as in CPython.
+	if i := slices.Index(args, libc+"/compiler_rt.lib"); i >= 0 {
+		args = append(slices.Delete(args, i, i+1), libc+"/compiler_rt.lib")
+	}
 	return args, nil
 }
 

@@ -33,13 +33,13 @@ int ppy_win_open(const char *path, int flags, int mode) {
   return _wopen(wide, flags | _O_BINARY, _S_IREAD | (mode & _S_IWRITE));
 }
 
-// The C library takes a short write to a pipe for a failure, and does not say that a pipe is broken.
+// The C library takes a short write to a pipe for a failure.
 int ppy_win_write(int descriptor, const void *data, unsigned size) {
   intptr_t file = _get_osfhandle(descriptor);
   if (file < 0 || GetFileType((HANDLE)file) != FILE_TYPE_PIPE) return _write(descriptor, data, size);
   DWORD written;
   if (WriteFile((HANDLE)file, data, size, &written, NULL)) return written;
-  errno = GetLastError() == ERROR_ACCESS_DENIED ? EBADF : EPIPE;
+  errno = GetLastError() == ERROR_ACCESS_DENIED ? EBADF : EINVAL;
   return -1;
 }
 
