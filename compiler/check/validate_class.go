@@ -215,7 +215,7 @@ func (c *Checker) checkFinalsAssigned(k *class) {
 func (c *Checker) checkDataclass(k *class) {
 	record := k.Record()
 	for _, base := range k.Header().Bases {
-		if inherited := base.Class.Record(); inherited != nil && inherited.Has(types.Frozen) != record.Has(types.Frozen) && !definesTransform(base.Class) {
+		if inherited := base.Class.Record(); inherited != nil && inherited.Has(types.Frozen) != record.Has(types.Frozen) && !record.Has(types.Model) && !definesTransform(base.Class) {
 			c.badDeclaration(k.def.Name, "a dataclass and its base `%s` must both be frozen, or neither", base.Class.Name)
 		}
 	}
