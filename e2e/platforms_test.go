@@ -49,7 +49,7 @@ func TestSlowProgramsOnWindows(t *testing.T) {
 	}
 	t.Setenv("WINEPREFIX", t.TempDir())
 	t.Setenv("WINEDEBUG", "-all")
-	t.Setenv("TZ", "UTC") // each system has a name of its own for the machine's zone
+	t.Setenv("TZ", "UTC0") // Windows lacks the past of other zones
 	t.Cleanup(func() { _ = exec.Command("wineserver", "--kill").Run() })
 	must(t, exec.Command("wineserver", "--persistent").Run())
 	must(t, exec.Command("wine", "wineboot", "--init").Run())
