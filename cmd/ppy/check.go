@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -31,9 +30,6 @@ func checkCommand() *cobra.Command {
 			}
 			if options.TypesOnly {
 				debug.SetGCPercent(60) // whole packages stay in memory, so garbage is worth collecting sooner
-			} else {
-				// A check that takes this long holds much, and drops it batch by batch.
-				defer time.AfterFunc(time.Second, func() { debug.SetGCPercent(150) }).Stop()
 			}
 			check := func() error {
 				diagnostics, err := driver.Check(paths, options)
