@@ -180,8 +180,7 @@ func (b *builder) scalarStatement(statement syntax.Stmt) bool {
 	}
 	if s, ok := statement.(*syntax.AugAssign); ok {
 		if target, ok := s.Target.(*syntax.Subscript); ok {
-			place := b.element(target)
-			b.storeElement(place, b.scalarArithmetic(s.Op, true, b.loadElement(place), b.scalarOf(s.Value)))
+			b.updateElement(b.element(target), s)
 		} else {
 			b.assignScalar(s.Target, b.scalarArithmetic(s.Op, true, b.scalarOf(s.Target), b.scalarOf(s.Value)))
 		}
@@ -288,6 +287,23 @@ func (b *builder) storeElement(place element, s scalar) {
 	b.Enter(after)
 }
 
+// updateElement lowers an augmented assignment. If nothing can run in the middle, one address serves.
+func (b *builder) updateElement(place element, s *syntax.AugAssign) {
+	general, after := b.Func.NewBlock(), b.Func.NewBlock()
+	if name, isName := s.Value.(*syntax.Name); constantOf(s.Value) != nil || isName && b.holdsScalar(b.symbolOf(name)) {
+		address := b.addressOf(place)
+		old := scalar{kind: b.compute("array_kind", ir.Reads, ir.RawInt, place.array, address)}
+		old.number = b.compute("array_load", ir.Reads, ir.RawFloat, place.array, address, old.kind)
+		b.Require(b.isKnown(old.kind), general, place.expect)
+		kind, number := b.applyOperator(scalarCode(s.Op), old, b.scalarOf(s.Value))
+		b.Require(b.compute("array_store", ir.Adds, ir.RawBool, place.array, address, kind, number), general, ir.ExpectTrue)
+		b.Goto(after)
+	}
+	b.Enter(general)
+	b.storeElement(place, b.scalarArithmetic(s.Op, true, b.loadElement(place), b.scalarOf(s.Value)))
+	b.Enter(after)
+}
+
 // eachSource takes a loop apart through enumerate and zip. The iterable of enumerate's count is nil.
 func (b *builder) eachSource(target, iterable syntax.Expr, visit func(target, iterable syntax.Expr)) {
 	call, isCall := iterable.(*syntax.Call)
@@ -308,11 +324,24 @@ func (b *builder) eachSource(target, iterable syntax.Expr, visit func(target, it
 	visit(target, iterable)
 }
 
-// loopSource gives one of a loop's targets its values. The iterator of an array is None.
+// loopSource gives one of a loop's targets its values. Without an iterator it counts.
 type loopSource struct {
-	target          syntax.Expr
-	array, iterator *ir.Value
-	expect          ir.Expectation
+	target   syntax.Expr
+	iterator *ir.Value
+	// The rest is set for what may be an array. See ppy_array_part.
+	array, isArray                *ir.Value
+	length, data, stride, storage *ir.Value
+	expect                        ir.Expectation
+}
+
+func (b *builder) arraySource(target, iterable syntax.Expr) loopSource {
+	array := b.expr(iterable)
+	iterator := b.op(ir.Iter, array)
+	part := func(which int64) *ir.Value { return b.compute("array_part", ir.Reads, ir.RawInt, array, b.Raw(which)) }
+	return loopSource{
+		target: target, iterator: iterator, array: array, isArray: b.compute("array_is_one", ir.Reads, ir.RawBool, array),
+		length: part(0), data: part(1), stride: part(2), storage: part(3), expect: b.expectsForeign(iterable),
+	}
 }
 
 func (b *builder) arrayLoop(s *syntax.For) bool {
@@ -327,9 +356,7 @@ func (b *builder) arrayLoop(s *syntax.For) bool {
 	b.eachSource(s.Target, s.Iter, func(target, iterable syntax.Expr) {
 		source := loopSource{target: target}
 		if iterable != nil && b.mayBeArray(iterable) {
-			source.array, source.expect = b.expr(iterable), b.expectsForeign(iterable)
-			source.iterator = b.wordIf(b.compute("array_is_one", ir.Reads, ir.RawBool, source.array), b.none,
-				func() *ir.Value { return b.Emit(ir.Iter, source.array) })
+			source = b.arraySource(target, iterable)
 		} else if iterable != nil {
 			source.iterator = b.iterate(b.expr(iterable), false)
 		}
@@ -371,8 +398,15 @@ func (b *builder) nextItem(source loopSource, index *ir.Value, exhausted *ir.Blo
 	case source.array == nil:
 		return scalar{word: step()}
 	}
-	item, other, after := b.newScalarSlots(), b.Func.NewBlock(), b.Func.NewBlock()
-	b.Require(b.Is(source.iterator, ir.None), other, source.expect)
+	item, unusual, other, after := b.newScalarSlots(), b.Func.NewBlock(), b.Func.NewBlock(), b.Func.NewBlock()
+	b.Require(b.compute("array_is_before", ir.Computes, ir.RawBool, index, source.length), unusual, source.expect)
+	address := b.compute("array_offset", ir.Computes, ir.RawInt, source.data, source.stride, index)
+	kind := b.compute("scalar_kind_at", ir.Reads, ir.RawInt, address, source.storage)
+	b.Require(b.isKnown(kind), unusual, ir.ExpectTrue)
+	b.storeScalar(item, scalar{kind, b.compute("scalar_at", ir.Reads, ir.RawFloat, address, kind), b.Const(ir.Missing)})
+	b.Goto(after)
+	b.Block = unusual
+	b.Require(source.isArray, other, ir.Either)
 	b.Require(b.compute("array_has", ir.Reads, ir.RawBool, source.array, index), exhausted, ir.Either)
 	b.storeScalar(item, b.loadElement(element{source.array, []scalar{{word: b.Emit(ir.BoxInt, index)}}, true, ir.ExpectTrue}))
 	b.Goto(after)

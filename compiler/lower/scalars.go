@@ -116,16 +116,22 @@ func (b *builder) scalarOf(e syntax.Expr) scalar {
 	return b.scalarExtreme(b.qualifiedName(call.Func) == "builtins.max", b.scalarOf(call.Args[0]), b.scalarOf(call.Args[1]))
 }
 
-func (b *builder) scalarOperation(code int, left, right scalar, generic func(left, right *ir.Value) *ir.Value) scalar {
+func scalarCode(op syntax.Operator) int { return comparisonCount + slices.Index(scalarOperators, op) }
+
+func (b *builder) applyOperator(code int, left, right scalar) (kind, number *ir.Value) {
 	operator := b.Raw(int64(code))
 	common := b.compute("scalar_common", ir.Computes, ir.RawInt, operator, left.kind, right.kind)
-	number := b.compute("scalar_apply", ir.Computes, ir.RawFloat, operator, common, left.number, right.number)
-	kind := b.compute("scalar_result", ir.Computes, ir.RawInt, operator, common, left.number, right.number, number)
+	number = b.compute("scalar_apply", ir.Computes, ir.RawFloat, operator, common, left.number, right.number)
+	return b.compute("scalar_result", ir.Computes, ir.RawInt, operator, common, left.number, right.number, number), number
+}
+
+func (b *builder) scalarOperation(code int, left, right scalar, generic func(left, right *ir.Value) *ir.Value) scalar {
+	kind, number := b.applyOperator(code, left, right)
 	return b.knownOr(kind, number, ir.ExpectTrue, func() *ir.Value { return generic(b.wordOf(left), b.wordOf(right)) })
 }
 
 func (b *builder) scalarArithmetic(op syntax.Operator, inPlace bool, left, right scalar) scalar {
-	return b.scalarOperation(comparisonCount+slices.Index(scalarOperators, op), left, right, func(left, right *ir.Value) *ir.Value {
+	return b.scalarOperation(scalarCode(op), left, right, func(left, right *ir.Value) *ir.Value {
 		return b.Emit(ir.Binary(operatorMethods[op], inPlace), left, right)
 	})
 }

@@ -9,10 +9,13 @@ _importers: dict[int, Converter] = {}
 _classes_seen: list[type] = []
 
 
-def export_value(handle: native.Handle, class_number: int) -> object:
-    exporter = _exporters.get(class_number)
-    if exporter is None:
-        exporter = _exporters[class_number] = _choose_exporter(mirrors.Description(raw.class_of(handle)))
+def export_value(handle: native.Handle, sort: int) -> object:
+    """The sort is the number of the value's class, or is negative for a closure's def."""
+    exporter = _exporters.get(sort)
+    if exporter is None and sort < 0:
+        exporter = _exporters[sort] = functions.closure_exporter(handle)
+    elif exporter is None:
+        exporter = _exporters[sort] = _choose_exporter(mirrors.Description(raw.class_of(handle)))
     return exporter(handle)
 
 
@@ -90,7 +93,7 @@ def _teach_arrays(cls: type) -> None:
 
     if numpy.__version__.startswith("2."):
         scalars = tuple(numpy.dtype(letter).type for letter in "?bBhHiIlLqQfd")
-        native.learn_arrays(cls, scalars, numpy.False_, numpy.True_)
+        native.learn_arrays(cls, scalars, numpy.dtype(float), numpy.False_, numpy.True_)
 
 
 def _choose_importer(cls: type) -> Converter:

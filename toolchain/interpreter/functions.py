@@ -6,6 +6,7 @@ Function = type(lambda: None)
 _Cell = type((lambda value: lambda: value)(None).__closure__[0])
 _FILE = "<ppy function>"
 _VAR_POSITIONAL, _VAR_KEYWORD, _BUILTIN, _COROUTINE, _GENERATOR, _ASYNC_GENERATOR = 1, 2, 4, 8, 16, 32
+_RESUMABLE = 0x20 | 0x80 | 0x200  # among the interpreter's flags of code
 # The library's functions from these modules keep no state, so the interpreter's own stand for them.
 _STATELESS = ("builtins", "cmath", "math", "operator")
 
@@ -79,9 +80,12 @@ def _annotator(annotate: native.Handle, module: str) -> Function:
     return __annotate__
 
 
-def entry(handle: native.Handle) -> native.Handle:
-    """Returns the handle through which the interpreter calls a function or class. An extension replaces this."""
+def _plain_entry(handle: native.Handle) -> native.Handle:
     return native.flagged(0, handle)
+
+
+# Gives the handle through which the interpreter calls a function or class. An extension replaces this.
+entry = _plain_entry
 
 
 def export_function(handle: native.Handle) -> object:
@@ -105,8 +109,26 @@ def export_function(handle: native.Handle) -> object:
         vars(function).update(attributes)
     if annotate:
         function.__annotate__ = _annotator(annotate, module)
+    if not function.__code__.co_flags & _RESUMABLE:
+        native.bypass(function, handle)
     (native.pin if is_static else native.attach_outward)(function, handle)
     return function
+
+
+def closure_exporter(first: native.Handle) -> Function:
+    """Returns what quickly exports the closures of one def, if they have no defaults or attributes."""
+    model = export_function(first)
+    code, scope, module, doc = model.__code__, model.__globals__, model.__module__, model.__doc__
+    if doc is not None or code.co_flags & _RESUMABLE or module != scope["__name__"] or entry is not _plain_entry:
+        return export_function
+
+    def export(handle: native.Handle) -> Function:
+        function = Function(code, scope, None, None, (_Cell(handle),))
+        native.bypass(function, handle)
+        native.attach_outward(function, handle)
+        return function
+
+    return export
 
 
 def original(function: Function) -> native.Handle | None:

@@ -29,9 +29,10 @@ def adapt_logging() -> None:
         *rest: object,
         **named: object,
     ) -> logging.LogRecord:
-        if rest and (file == logging.__file__ or file.startswith("<ppy ")):
-            file, line, function, _ = native.call_site(1)
-            rest = function, *rest[1:]
+        # A compiled caller has left a note, which may also be one from an earlier call that logged nothing.
+        site = native.noted_site((str(logging.getLevelName(level)).lower(), "exception", "fatal", "log", "warn"))
+        if rest and site:
+            file, line, rest = site[0], site[1], (site[2], *rest[1:])
         error = native.handled() if error == (None, None, None) else error
         return make_record(name, level, file, line, message, args, error, *rest, **named)
 

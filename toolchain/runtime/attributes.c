@@ -114,14 +114,14 @@ static ppy_value plain_method(ppy_value receiver, ppy_value name) {
 }
 
 ppy_value ppy_load_method(ppy_value receiver, ppy_value name) {
-  return plain_method(receiver, name) || is_hosted(receiver) ? PPY_MISSING : ppy_get_attribute(receiver, name);
+  return is_hosted(receiver) || plain_method(receiver, name) ? PPY_MISSING : ppy_get_attribute(receiver, name);
 }
 
 ppy_value ppy_call_method(ppy_value loaded, ppy_value name, ppy_value names, int64_t count, const ppy_value *arguments) {
   if (loaded != PPY_MISSING) return ppy_call(loaded, names, count - 1, arguments + 1);
+  if (is_hosted(arguments[0])) return ppy_bridge.call(arguments[0], name, names, count - 1, arguments + 1);
   ppy_value method = plain_method(arguments[0], name);
   if (method && ppy_is_static(method)) return ppy_call_function(method, names, count, arguments);
-  if (is_hosted(arguments[0])) return ppy_bridge.call(arguments[0], name, names, count - 1, arguments + 1);
   ppy_value callee = method ? ppy_retain(method) : ppy_get_attribute(arguments[0], name);
   if (!callee) return PPY_NULL;
   ppy_value result = ppy_call(callee, names, count - !method, arguments + !method);

@@ -69,7 +69,7 @@ typedef enum {
   PPY_LENT_OBJECT,    // a container is copied, and linked to its copy
 } ppy_import_mode;
 PyObject *ppy_export(ppy_value v);
-// For the names of keyword arguments.
+// For the name of a method, or those of keyword arguments.
 PyObject *ppy_export_names(ppy_value names);
 ppy_value ppy_import_object(PyObject *object, ppy_import_mode mode);
 // Imports a tuple. Of a fresh one, an item is fresh if it has no more than that many references.
@@ -95,6 +95,24 @@ bool ppy_sweep_links(int64_t since, bool older_too);
 PPY_INLINE bool ppy_sync_links(int64_t since, bool older_too) { return PPY_LIKELY(!ppy_last_link) || ppy_sweep_links(since, older_too); }
 // The same at the end of a call, whose owned result or exception it passes on.
 PyObject *ppy_sync_links_after(PyObject *result, int64_t since, bool older_too);
+
+// A short list of plain values goes into a call as a "loan", which costs less than a link. It becomes
+// one as soon as compiled code runs, or if the call changes or keeps the copy.
+#define PPY_LONGEST_LOAN 16
+typedef struct ppy_loan {
+  ppy_value list;
+  int64_t length;
+  PyObject *copy, *items[PPY_LONGEST_LOAN];
+} ppy_loan;
+extern ppy_loan *ppy_open_loan;
+// Set once a thread of the interpreter's has run compiled code, which it may resume unannounced.
+extern bool ppy_has_guest_threads;
+// Gives the copy, or NULL if the list cannot be lent.
+PyObject *ppy_open_loan_of(ppy_loan *loan, ppy_value list);
+void ppy_close_loan(bool must_link);
+PPY_INLINE void ppy_link_open_loan(void) {
+  if (PPY_UNLIKELY(ppy_open_loan)) ppy_close_loan(true);
+}
 
 // hosted_proxies.c
 PPY_INLINE PyObject **ppy_proxy_slot(ppy_value proxy, const ppy_class *cls) { return (PyObject **)(proxy + cls->size) - 1; }

@@ -43,6 +43,8 @@ typedef struct {
 
 // The classes of their proxies. Each is zero until one has crossed.
 extern uint32_t ppy_ndarray_class, ppy_plain_array_class;
+// The descriptor that nearly every array of float64 has.
+extern void *ppy_usual_float_type;
 
 #define PPY_NDARRAY(proxy) ((ppy_ndarray *)PPY_FIELD(proxy, 1))
 #define PPY_PLAIN_ARRAY(proxy) ((ppy_plain_array *)PPY_FIELD(proxy, 1))
@@ -58,7 +60,10 @@ PPY_INLINE int ppy_array_has(ppy_value v, int64_t index) {
 
 // How an array stores its elements, as the kind of NumPy's that is stored so.
 PPY_INLINE int64_t ppy_array_storage(ppy_value v) {
-  if (PPY_IS_NDARRAY(v)) return PPY_NDARRAY(v)->type->number + 1;
+  if (PPY_IS_NDARRAY(v)) {
+    if (PPY_LIKELY(PPY_NDARRAY(v)->type == ppy_usual_float_type)) return PPY_SCALAR_FLOAT64;
+    return PPY_NDARRAY(v)->type->byte_order == '>' ? PPY_NO_SCALAR : PPY_NDARRAY(v)->type->number + 1;
+  }
   char letter = PPY_PLAIN_ARRAY(v)->type->letter;
   return letter == 'd' ? PPY_SCALAR_FLOAT64 : letter == 'q' ? PPY_SCALAR_INT64 : letter == 'B' ? PPY_SCALAR_UINT8 : letter == 'b' ? PPY_SCALAR_INT8 : 0;
 }
@@ -84,22 +89,39 @@ PPY_INLINE int64_t ppy_array_address(ppy_value v, int64_t count, int64_t i, int6
   char *address = array->data;
   bool is_inside = ppy_array_step(array, 0, i, &address) && (count < 2 || ppy_array_step(array, 1, j, &address)) &&
                    (count < 3 || ppy_array_step(array, 2, k, &address));
-  return PPY_LIKELY(is_inside && array->type->byte_order != '>') ? (int64_t)address : 0;
+  if (PPY_UNLIKELY(!is_inside)) return 0;
+  if (!address) __builtin_unreachable();
+  return (int64_t)address;
 }
 
 #define PPY_UNALIGNED(type, address) (((struct __attribute__((packed)) { type item; } *)(address))->item)
 
-PPY_INLINE int64_t ppy_array_kind(ppy_value v, int64_t address) {
-  if (PPY_UNLIKELY(!address)) return PPY_NO_SCALAR;
-  int64_t kind = ppy_array_storage(v);
-  if (PPY_LIKELY(kind == PPY_SCALAR_FLOAT64)) return PPY_IS_NDARRAY(v) ? kind : PPY_SCALAR_FLOAT;
-  bool is_exact = kind == PPY_SCALAR_INT64 ? !(((uint64_t)PPY_UNALIGNED(int64_t, address) + ((uint64_t)1 << 52)) >> 53)
-                                           : (kind > 0 && kind < PPY_SCALAR_INT64) || kind == PPY_SCALAR_FLOAT32;
-  return !is_exact ? PPY_NO_SCALAR : PPY_IS_NDARRAY(v) ? kind : PPY_SCALAR_INT;
+// The kind of an ndarray's element that is stored so.
+PPY_INLINE int64_t ppy_scalar_kind_at(int64_t address, int64_t kind) {
+  if (PPY_LIKELY(kind == PPY_SCALAR_FLOAT64)) return kind;
+  if (PPY_LIKELY(kind == PPY_SCALAR_INT64)) return ((uint64_t)PPY_UNALIGNED(int64_t, address) + ((uint64_t)1 << 52)) >> 53 ? PPY_NO_SCALAR : kind;
+  return (uint64_t)kind < PPY_SCALAR_INT64 || kind == PPY_SCALAR_FLOAT32 ? kind : PPY_NO_SCALAR;
 }
+
+PPY_INLINE int64_t ppy_array_kind(ppy_value v, int64_t address) {
+  int64_t kind = PPY_LIKELY(address) ? ppy_scalar_kind_at(address, ppy_array_storage(v)) : PPY_NO_SCALAR;
+  return PPY_IS_NDARRAY(v) || !kind ? kind : kind == PPY_SCALAR_FLOAT64 ? PPY_SCALAR_FLOAT : PPY_SCALAR_INT;
+}
+
+// What a loop over an ndarray of one dimension reads once: its length, data, stride and storage. Of
+// anything else, each is zero. The loop holds NumPy's own iterator, which forbids resizing.
+PPY_INLINE int64_t ppy_array_part(ppy_value v, int64_t which) {
+  if (!PPY_IS_NDARRAY(v) || PPY_NDARRAY(v)->dimensions != 1) return 0;
+  const ppy_ndarray *array = PPY_NDARRAY(v);
+  return which == 0 ? array->lengths[0] : which == 1 ? (int64_t)array->data : which == 2 ? array->strides[0] : ppy_array_storage(v);
+}
+
+PPY_INLINE int ppy_array_is_before(int64_t index, int64_t length) { return index < length; }
+PPY_INLINE int64_t ppy_array_offset(int64_t data, int64_t stride, int64_t index) { return data + index * stride; }
 
 PPY_INLINE double ppy_scalar_at(int64_t address, int64_t kind) {
   if (PPY_LIKELY(kind == PPY_SCALAR_FLOAT64)) return PPY_UNALIGNED(double, address);
+  if (PPY_LIKELY(kind == PPY_SCALAR_INT64)) return PPY_UNALIGNED(int64_t, address);
 #define X(name, type) if (kind == PPY_SCALAR_##name) return PPY_UNALIGNED(type, address);
   PPY_ELEMENT_TYPES(X)
 #undef X
@@ -125,6 +147,7 @@ PPY_INLINE int ppy_array_store(ppy_value v, int64_t address, int64_t kind, doubl
   if (PPY_UNLIKELY(PPY_IS_NDARRAY(v) ? (PPY_NDARRAY(v)->flags & (writeable | warns_on_write)) != writeable : kind == PPY_SCALAR_BOOL)) return 0;
   int64_t stored = ppy_array_storage(v);
   if (PPY_LIKELY(stored == PPY_SCALAR_FLOAT64)) return PPY_UNALIGNED(double, address) = ppy_without_serial(x), 1;
+  if (PPY_LIKELY(stored == PPY_SCALAR_INT64 && kind == stored)) return PPY_UNALIGNED(int64_t, address) = (int64_t)x, 1;
   if (stored == PPY_SCALAR_BOOL) return *(char *)address = x != 0, 1;
   if (stored == PPY_SCALAR_FLOAT32 ? !ppy_scalar_is_finite((float)x) : (uint64_t)stored > PPY_SCALAR_INT64 || !ppy_scalar_is_whole(kind) || !ppy_scalar_fits(stored, x)) return 0;
 #define X(name, type) if (stored == PPY_SCALAR_##name) return PPY_UNALIGNED(type, address) = (type)x, 1;
@@ -153,12 +176,17 @@ PPY_INLINE int ppy_scalar_is_known(int64_t kind) { return kind != PPY_NO_SCALAR;
 PPY_INLINE int ppy_scalar_is_integer(int64_t kind) { return kind != PPY_SCALAR_BOOL && ppy_scalar_is_whole(kind); }
 PPY_INLINE int ppy_scalar_truncates(int64_t kind, double x) { return kind && __builtin_fabs(x) < PPY_EXACT_LIMIT; }
 PPY_INLINE int64_t ppy_scalar_truncated(double x) { return (int64_t)x; }
-PPY_INLINE int64_t ppy_scalar_index(int64_t kind, double x) { return ppy_scalar_is_integer(kind) ? (int64_t)x : PPY_NO_INDEX; }
+PPY_INLINE int64_t ppy_scalar_index(int64_t kind, double x) {
+  return PPY_LIKELY(kind == PPY_SCALAR_INT64) || ppy_scalar_is_integer(kind) ? (int64_t)x : PPY_NO_INDEX;
+}
 PPY_INLINE int ppy_scalar_truth(double x) { return x != 0; }
 
 // The kind in which an operator works on two scalars. Python's own numbers yield to NumPy's.
 PPY_INLINE int64_t ppy_scalar_common(int64_t operator, int64_t a, int64_t b) {
   if (PPY_LIKELY(a == PPY_SCALAR_FLOAT64 ? b : b == PPY_SCALAR_FLOAT64 && a)) return PPY_SCALAR_FLOAT64;
+  if (PPY_LIKELY(a == PPY_SCALAR_INT64 ? b == a || b == PPY_SCALAR_INT : b == PPY_SCALAR_INT64 && a == PPY_SCALAR_INT)) {
+    return operator == PPY_TRUEDIV ? PPY_SCALAR_FLOAT64 : PPY_SCALAR_INT64;
+  }
   int64_t low = a < b ? a : b, high = a < b ? b : a;
   if (!low) return PPY_NO_SCALAR;
   if (low >= PPY_SCALAR_INT) return operator <= PPY_GE ? PPY_NO_SCALAR : operator == PPY_TRUEDIV ? PPY_SCALAR_FLOAT : high;
@@ -216,6 +244,7 @@ PPY_INLINE int64_t ppy_scalar_result(int64_t operator, int64_t common, double x,
   if (PPY_LIKELY(common == PPY_SCALAR_FLOAT64)) {
     return PPY_LIKELY(ppy_scalar_is_finite(result)) || (operator <= PPY_TRUEDIV && (x != x || y != y)) ? common : PPY_NO_SCALAR;
   }
+  if (PPY_LIKELY(common == PPY_SCALAR_INT64)) return PPY_LIKELY(__builtin_fabs(result) < PPY_EXACT_LIMIT) ? common : PPY_NO_SCALAR;
   if (common == PPY_SCALAR_FLOAT32 && __builtin_fabs(y) > __FLT_MAX__) return PPY_NO_SCALAR;
   if (!ppy_scalar_is_whole(common)) return ppy_scalar_is_finite(result) ? common : PPY_NO_SCALAR;
   bool operands_fit = common >= PPY_SCALAR_INT64 || (ppy_scalar_fits(common, x) && ppy_scalar_fits(common, y));

@@ -22,8 +22,15 @@ static ppy_value call_imported(const ppy_handle *self, PyObject *const *argument
   return result;
 }
 
-static PyObject *call(ppy_handle *self, PyObject *const *arguments, size_t positional, PyObject *keywords) {
+// Comes before any compiled code that the interpreter starts.
+static void enter(void) {
   ppy_claim_thread();
+  ppy_has_guest_threads |= ppy_running_thread != &ppy_main_thread;
+  ppy_link_open_loan();
+}
+
+static PyObject *call(ppy_handle *self, PyObject *const *arguments, size_t positional, PyObject *keywords) {
+  enter();
   ppy_value outer = ppy_catch();  // a finaliser can run while an exception is on its way
   int64_t serial = ppy_link_serial, count = (positional & ~PY_ARGUMENTS_OFFSET) + (keywords ? PY_LENGTH(keywords) : 0);
   bool is_loud = !(self->flags & PPY_QUIET_HANDLE);
@@ -49,7 +56,7 @@ static void destroy(ppy_handle *self) {
   py.PyObject_Free(self);
   py_release(ppy_handle_type);
   if (!ppy_is_pointer(v)) return;
-  ppy_claim_thread();
+  if (PPY_HEAD(v)->count == 1) enter();
   ppy_release(v);
 }
 
@@ -104,11 +111,12 @@ static PyObject *tie(PyObject *object, ppy_value v, bool both_ways) {
 //
 //   pin, attach, attach_outward   pair the two: for good, while the object lives, or for exports alone
 //   known, known_outward          the other half of a pair, or None
+//   bypass                        makes a function call the handle in its closure, without a frame
 //   link                          fills an empty container, and keeps it in step
 //   wrap                          a proxy for the object, of a class or made of an instance
 //   learn                         has C make the proxies for a class's instances
 //   flagged                       another handle, with these flags
-#define PRIMITIVES(X) X(attach) X(attach_outward) X(flagged) X(known) X(known_outward) X(learn) X(link) X(pin) X(wrap)
+#define PRIMITIVES(X) X(attach) X(attach_outward) X(bypass) X(flagged) X(known) X(known_outward) X(learn) X(link) X(pin) X(wrap)
 
 static PyObject *known(PyObject *object, ppy_value unused) {
   ppy_value v = ppy_table_find(&ppy_imported, object);
@@ -123,6 +131,14 @@ static PyObject *known_outward(PyObject *unused, ppy_value v) {
 
 static PyObject *attach(PyObject *object, ppy_value v) { return tie(object, v, true); }
 static PyObject *attach_outward(PyObject *object, ppy_value v) { return tie(object, v, false); }
+
+static PyObject *call_closure(PyObject *function, PyObject *const *arguments, size_t positional, PyObject *keywords) {
+  PyObject *handle = ((PyHolder *)PY_ITEMS(py.PyFunction_GetClosure(function))[0])->inner;
+  if (!handle || handle->type != ppy_handle_type) return py.PyErr_SetString(*py.PyExc_TypeError, "a compiled function has lost its code"), NULL;
+  return call(HANDLE(handle), arguments, positional, keywords);
+}
+
+static PyObject *bypass(PyObject *function, ppy_value unused) { return py.PyFunction_SetVectorcall(function, call_closure), py._Py_NoneStruct; }
 static PyObject *flagged(PyObject *flags, ppy_value v) { return ppy_handle_new(v, py.PyLong_AsLongLongAndOverflow(flags, &(int){0})); }
 static PyObject *link(PyObject *empty, ppy_value v) { return ppy_link_outward(v, empty, true) ? py._Py_NoneStruct : NULL; }
 static PyObject *pin(PyObject *object, ppy_value v) { return ppy_pin(object, v), py._Py_NoneStruct; }

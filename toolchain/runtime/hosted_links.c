@@ -255,6 +255,46 @@ PyObject *ppy_export_frozenset(ppy_value set) {
   return result;
 }
 
+ppy_loan *ppy_open_loan;
+bool ppy_has_guest_threads;
+
+PyObject *ppy_open_loan_of(ppy_loan *loan, ppy_value list) {
+  int64_t length = ppy_list_length(list), done = 0;
+  if (length > PPY_LONGEST_LOAN || ppy_open_loan || ppy_started_threads || ppy_has_guest_threads || ppy_table_find(&ppy_exported, list)) return NULL;
+  for (int64_t i = 0; i < length; i++) {
+    ppy_value item = ppy_list_item(list, i);
+    if (ppy_is_pointer(item) && PPY_HEAD(item)->class_id != PPY_CLASS_str && !(ppy_class_of(item)->flags & PPY_HOSTED_CLASS)) return NULL;
+  }
+  PyObject *copy = py.PyList_New(length);
+  while (copy && done < length && (loan->items[done] = ppy_export(ppy_list_item(list, done)))) {
+    ((PyList *)copy)->items[done] = py_retain(loan->items[done]);
+    done++;
+  }
+  if (!copy || done < length) ppy_fatal("MemoryError");
+  loan->list = list;
+  loan->length = length;
+  loan->copy = py_retain(copy);
+  ppy_open_loan = loan;
+  return copy;
+}
+
+// No compiled code has run since the loan began, so the list is as it was.
+void ppy_close_loan(bool must_link) {
+  ppy_loan *loan = ppy_open_loan;
+  int64_t length = loan->length;
+  ppy_open_loan = NULL;
+  must_link |= loan->copy->count > 1 || PY_LENGTH(loan->copy) != length || !walk_object(loan->copy, PPY_CLASS_list, loan->items, false);
+  if (must_link) {
+    PyObject *flat = py.PyTuple_New(length);
+    if (!flat) ppy_fatal("MemoryError");
+    for (int64_t i = 0; i < length; i++) PY_ITEMS(flat)[i] = py_retain(loan->items[i]);
+    ppy_link *link = link_new(loan->list, loan->copy);
+    finish(link, remember(link, flatten_value(loan->list, PPY_CLASS_list), flat, true));
+  }
+  for (int64_t i = 0; i < length; i++) py_release(loan->items[i]);
+  py_release(loan->copy);
+}
+
 static bool is_left_by_us(const ppy_link *link) { return PPY_HEAD(link->value)->count == 1 && !link->is_lasting; }
 
 // If both sides have changed, ours wins.

@@ -57,7 +57,8 @@ ppy_value ppy_hosted_class(ppy_value metaclass, ppy_value name, ppy_value bases,
 }
 
 static ppy_value hold(const ppy_class *cls, PyObject *owned) {
-  ppy_value proxy = ppy_instance_alloc(cls);
+  bool is_bare = cls->size == sizeof(ppy_object) + sizeof owned && !cls->traced;
+  ppy_value proxy = is_bare ? (ppy_value)ppy_new_plain(cls->id, sizeof(ppy_object) + sizeof owned) : ppy_instance_alloc(cls);
   *ppy_proxy_slot(proxy, cls) = owned;
   return proxy;
 }
@@ -115,17 +116,29 @@ int64_t ppy_hosted_location(ppy_value file, ppy_value name) {
   return (int64_t)location >> 1;
 }
 
-static PyObject *call_exported(PyObject **all, ppy_value name, ppy_value names, int64_t count) {
-  PyObject *keywords = names ? ppy_export_names(names) : NULL, *method = name ? ppy_export(name) : NULL, *result = NULL;
+PPY_INLINE PyObject *call_exported(PyObject **all, ppy_value name, ppy_value names, int64_t count) {
+  PyObject *keywords = names ? ppy_export_names(names) : NULL, *method = name ? ppy_export_names(name) : NULL, *result = NULL;
   size_t positional = (count - (names ? ppy_tuple_length(names) : 0)) | PY_ARGUMENTS_OFFSET;
   if (!names == !keywords && !name == !method) {
-    result = method ? py.PyObject_VectorcallMethod(method, all, positional + 1, keywords)
-                    : py.PyObject_Vectorcall(all[0], all + 1, positional, keywords);
+    PyObject *callee = !method ? all[0] : all[0]->type == py.PyModule_Type ? py.PyDict_GetItem(((PyHolder *)all[0])->inner, method) : NULL;
+    result = callee ? py.PyObject_Vectorcall(py_retain(callee), all + 1, positional, keywords)
+                    : py.PyObject_VectorcallMethod(method, all, positional + 1, keywords);
     ppy_claim_thread();
+    py_release(callee);
   }
   py_release(keywords);
   py_release(method);
   return result;
+}
+
+PPY_INLINE PyObject *export_argument(ppy_value v, ppy_loan *loan) {
+  if (ppy_is_pointer(v)) {
+    const ppy_class *cls = ppy_class_of(v);
+    if (cls->flags & PPY_HOSTED_CLASS && cls->size && *ppy_proxy_slot(v, cls)) return py_retain(*ppy_proxy_slot(v, cls));
+    PyObject *lent = cls->id == PPY_CLASS_list ? ppy_open_loan_of(loan, v) : NULL;
+    if (lent) return lent;
+  }
+  return ppy_is_small(v) ? py.PyLong_FromLongLong(ppy_small_value(v)) : ppy_export(v);
 }
 
 // Calls a proxy, or its method if there is a name.
@@ -137,9 +150,11 @@ static ppy_value call(ppy_value self, ppy_value name, ppy_value names, int64_t c
   PyObject *few[FEW + 2], **block = count <= FEW ? few : ppy_alloc(size);
   if (!block) return PPY_NULL;
   PyObject **all = block + 1;
-  while (done <= count && (all[done] = ppy_export(done ? arguments[done - 1] : self))) done++;
+  ppy_loan loan;
+  while (done <= count && (all[done] = export_argument(done ? arguments[done - 1] : self, &loan))) done++;
   PyObject *result = done > count ? call_exported(all, name, names, count) : NULL;
   while (done) py_release(all[--done]);
+  if (ppy_open_loan == &loan) ppy_close_loan(false);
   if (block != few) ppy_free(block, size);
   return ppy_import_result(ppy_last_link ? ppy_sync_links_after(result, serial, true) : result);
 }

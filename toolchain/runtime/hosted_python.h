@@ -11,6 +11,7 @@ typedef struct PyObject {
 } PyObject;
 
 typedef struct { PyObject head; double value; } PyFloat;
+typedef struct { PyObject head; PyObject *inner; } PyHolder;  // a cell, or a module with its dict
 typedef struct { PyObject head; int64_t length; } PySized;  // str, list, dict and bytearray start so
 typedef struct { PyObject head; int64_t length, hash; char data[]; } PyBytes;
 typedef struct { PyObject head; int64_t length, hash; PyObject *items[]; } PyTuple;
@@ -46,6 +47,7 @@ typedef struct { const char *name; int size, item_size; unsigned flags; PySlot *
   X(PyObject *, PyCFunction_NewEx, PyMethodDef *, PyObject *, PyObject *) \
   X(void, PyDict_Clear, PyObject *) \
   X(PyObject *, PyDict_GetItemString, PyObject *, const char *) \
+  X(PyObject *, PyDict_GetItem, PyObject *, PyObject *) \
   X(PyObject *, PyDict_New, void) \
   X(int, PyDict_Next, PyObject *, int64_t *, PyObject **, PyObject **) \
   X(int, PyDict_SetItem, PyObject *, PyObject *, PyObject *) \
@@ -60,6 +62,8 @@ typedef struct { const char *name; int size, item_size; unsigned flags; PySlot *
   X(void *, PyEval_SaveThread, void) \
   X(PyObject *, PyFloat_FromDouble, double) \
   X(PyObject *, PyFrozenSet_New, PyObject *) \
+  X(PyObject *, PyFunction_GetClosure, PyObject *) \
+  X(void, PyFunction_SetVectorcall, PyObject *, void *) \
   X(int, PyGILState_Ensure, void) \
   X(void, PyGILState_Release, int) \
   X(void *, PyInitConfig_Create, void) \
@@ -67,6 +71,7 @@ typedef struct { const char *name; int size, item_size; unsigned flags; PySlot *
   X(int, PyInitConfig_GetError, void *, const char **) \
   X(int, PyInitConfig_SetInt, void *, const char *, int64_t) \
   X(int, PyInitConfig_SetStr, void *, const char *, const char *) \
+  X(PyObject *, PyList_New, int64_t) \
   X(int, PyList_SetSlice, PyObject *, int64_t, int64_t, PyObject *) \
   X(int64_t, PyLong_AsLongLongAndOverflow, PyObject *, int *) \
   X(PyObject *, PyLong_FromLongLong, int64_t) \
@@ -97,7 +102,7 @@ typedef struct { const char *name; int size, item_size; unsigned flags; PySlot *
   X(int, Py_InitializeFromInitConfig, void *)
 #define PY_OBJECTS(X) \
   X(PyByteArray_Type) X(PyBytes_Type) X(PyDict_Type) X(PyFloat_Type) X(PyFrozenSet_Type) X(PyList_Type) X(PyLong_Type) \
-  X(PySet_Type) X(PyTuple_Type) X(PyUnicode_Type) X(_Py_EllipsisObject) X(_Py_FalseStruct) X(_Py_NoneStruct) \
+  X(PyModule_Type) X(PySet_Type) X(PyTuple_Type) X(PyUnicode_Type) X(_Py_EllipsisObject) X(_Py_FalseStruct) X(_Py_NoneStruct) \
   X(_Py_NotImplementedStruct) X(_Py_TrueStruct)
 #define PY_VARIABLES(X) X(PyExc_KeyboardInterrupt) X(PyExc_MemoryError) X(PyExc_RecursionError) X(PyExc_TypeError)
 // clang-format on

@@ -28,6 +28,7 @@ static PyObject *export_items(int64_t count, const ppy_value *items) {
 PyObject *ppy_export_names(ppy_value names) {
   PyObject *tuple = (PyObject *)ppy_table_find(&ppy_exported, names);
   if (tuple) return py_retain(tuple);
+  if (!ppy_is_exactly(names, PPY_CLASS_tuple)) return ppy_export(names);
   tuple = export_items(ppy_tuple_length(names), PPY_ITEMS(names));
   if (tuple && ppy_is_static(names)) ppy_table_set(&ppy_exported, names, (uint64_t)py_retain(tuple));
   return tuple;
@@ -42,6 +43,22 @@ static PyObject *export_slice(ppy_value slice) {
   return result;
 }
 
+// The same few slices come again and again, as CPython makes them constants.
+static PyObject *export_usual_slice(ppy_value slice) {
+  static struct { ppy_value start, stop; PyObject *object; } recent[32];
+  ppy_value start = PPY_FIELD(slice, 1), stop = PPY_FIELD(slice, 2);
+  if (ppy_is_pointer(start) || ppy_is_pointer(stop) || PPY_FIELD(slice, 3) != PPY_NONE) return export_slice(slice);
+  __auto_type entry = &recent[(start * 7 + stop) / 2 % 32];
+  if (entry->start == start && entry->stop == stop) return py_retain(entry->object);
+  PyObject *made = export_slice(slice), *old = entry->object;
+  if (!made) return NULL;
+  entry->start = start;
+  entry->stop = stop;
+  entry->object = py_retain(made);
+  py_release(old);
+  return made;
+}
+
 static PyObject *export_container(ppy_value v, PyObject *type) {
   PyObject *object = py_call(type, 0, NULL);
   if (!object || ppy_link_outward(v, object, false)) return object;
@@ -49,8 +66,15 @@ static PyObject *export_container(ppy_value v, PyObject *type) {
   return NULL;
 }
 
+// Values of one sort are exported alike: those of a class, and the closures of a def that have nothing of their own.
+static int64_t sort_of(ppy_value v) {
+  const ppy_function *function = PPY_AS(ppy_function, v);
+  bool is_bare = ppy_is_exactly(v, PPY_CLASS_function) && !ppy_is_static(v) && !function->defaults && !ppy_side_find(v);
+  return is_bare ? -(int64_t)function->code : ppy_class_id(v);
+}
+
 static PyObject *export_by_hook(ppy_value v) {
-  PyObject *arguments[] = {ppy_handle_new(v, 0), py.PyLong_FromLongLong(ppy_class_id(v))};
+  PyObject *arguments[] = {ppy_handle_new(v, 0), py.PyLong_FromLongLong(sort_of(v))};
   PyObject *result = arguments[0] && arguments[1] ? py_call(ppy_guest.export_value, 2, arguments) : NULL;
   py_release(arguments[0]);
   py_release(arguments[1]);
@@ -58,6 +82,7 @@ static PyObject *export_by_hook(ppy_value v) {
 }
 
 static PyObject *export_other(ppy_value v, uint32_t class_id) {
+  if (ppy_open_loan && ppy_open_loan->list == v) ppy_close_loan(true);
   uint64_t known = ppy_table_find(&ppy_exported, v);
   if (known & PPY_LINK_TAG) {
     PyObject *object = ppy_sync_link((ppy_link *)(known - PPY_LINK_TAG));
@@ -74,7 +99,7 @@ static PyObject *export_other(ppy_value v, uint32_t class_id) {
     case PPY_CLASS_bytearray: return export_container(v, py.PyByteArray_Type);
     case PPY_CLASS_frozenset: return ppy_export_frozenset(v);
   }
-  return class_id == ppy_guest.slice_class && PPY_FIELD(v, 3) ? export_slice(v) : export_by_hook(v);
+  return export_by_hook(v);
 }
 
 PyObject *ppy_export(ppy_value v) {
@@ -89,7 +114,7 @@ PyObject *ppy_export(ppy_value v) {
     case PPY_CLASS_str: return export_str(v);
     case PPY_CLASS_bytes: return py.PyBytes_FromStringAndSize(ppy_bytes_data(v), ppy_bytes_length(v));
     case PPY_CLASS_tuple: return export_items(ppy_tuple_length(v), PPY_ITEMS(v));
-    default: return export_other(v, cls->id);
+    default: return cls->id == ppy_guest.slice_class && PPY_FIELD(v, 3) ? export_usual_slice(v) : export_other(v, cls->id);
   }
 }
 
