@@ -9,7 +9,7 @@ import (
 func (b *builder) branch(e syntax.Expr, yes, no *ir.Block) {
 	b.at(e)
 	if b.isScalar(e) {
-		b.branchOnScalar(b.scalarOf(e), yes, no)
+		b.branchOnScalar(e, yes, no)
 		return
 	}
 	switch e := e.(type) {

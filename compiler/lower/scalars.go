@@ -154,24 +154,41 @@ func (b *builder) scalarSign(isAbsolute bool, s scalar) scalar {
 func (b *builder) scalarExtreme(isMax bool, first, second scalar) scalar {
 	result, other, after := b.newScalarSlots(), b.Func.NewBlock(), b.Func.NewBlock()
 	b.storeScalar(result, first)
-	b.branchOnScalar(b.scalarComparison(map[bool]syntax.Operator{true: syntax.Gt, false: syntax.Lt}[isMax], second, first), other, after)
+	b.branchOnComparison(map[bool]syntax.Operator{true: syntax.Gt, false: syntax.Lt}[isMax], second, first, other, after)
 	b.Block = other
 	b.storeScalar(result, second)
 	b.Enter(after)
 	return b.loadScalar(result)
 }
 
-func (b *builder) branchOnScalar(s scalar, yes, no *ir.Block) {
+func (b *builder) branchOnNumber(kind, number *ir.Value, generic func() *ir.Value, yes, no *ir.Block) {
 	slow := b.Func.NewBlock()
-	b.Require(b.isKnown(s.kind), slow, ir.ExpectTrue)
-	b.Finish(ir.If, b.compute("scalar_truth", ir.Computes, ir.RawBool, s.number), yes, no)
+	b.Require(b.isKnown(kind), slow, ir.ExpectTrue)
+	b.Finish(ir.If, b.compute("scalar_truth", ir.Computes, ir.RawBool, number), yes, no)
 	b.Block = slow
-	b.Finish(ir.If, b.Emit(ir.Truth, s.word), yes, no)
+	b.Finish(ir.If, generic(), yes, no)
 }
 
-// plainNumber gives a scalar as one of Python's floats, or else what `generic` makes of its word.
-func (b *builder) plainNumber(s scalar, generic func(word *ir.Value) *ir.Value) *ir.Value {
-	return b.wordIf(b.isKnown(s.kind), func() *ir.Value { return b.Emit(ir.BoxFloat, s.number) }, func() *ir.Value { return generic(s.word) })
+// In a condition, Python's own numbers compare as NumPy's floats do: nothing sees the class of the result.
+func (b *builder) branchOnComparison(op syntax.Operator, left, right scalar, yes, no *ir.Block) {
+	strong := left
+	strong.kind = b.compute("scalar_compared_kind", ir.Computes, ir.RawInt, left.kind, right.kind)
+	kind, number := b.applyOperator(int(op-syntax.Lt), strong, right)
+	b.branchOnNumber(kind, number, func() *ir.Value { return b.compareTruth(op, b.wordOf(left), b.wordOf(right)) }, yes, no)
+}
+
+func (b *builder) branchOnScalar(e syntax.Expr, yes, no *ir.Block) {
+	if test, ok := e.(*syntax.Compare); ok {
+		b.branchOnComparison(test.Ops[0], b.scalarOf(test.Left), b.scalarOf(test.Comparators[0]), yes, no)
+		return
+	}
+	s := b.scalarOf(e)
+	b.branchOnNumber(s.kind, s.number, func() *ir.Value { return b.Emit(ir.Truth, s.word) }, yes, no)
+}
+
+// plainNumber gives a scalar as one of Python's floats, or its word if it has no kind.
+func (b *builder) plainNumber(s scalar) *ir.Value {
+	return b.wordIf(b.isKnown(s.kind), func() *ir.Value { return b.Emit(ir.BoxFloat, s.number) }, func() *ir.Value { return s.word })
 }
 
 func (b *builder) truncated(s scalar) *ir.Value {
@@ -196,12 +213,19 @@ func (b *builder) scalarExpression(e syntax.Expr) *ir.Value {
 	case module == "math" && slices.Contains(floatFunctions, name):
 		callee, args := b.expr(call.Func), make([]*ir.Value, len(call.Args))
 		for i, arg := range call.Args {
-			args[i] = b.plainNumber(b.scalarOf(arg), func(word *ir.Value) *ir.Value { return word })
+			args[i] = b.plainNumber(b.scalarOf(arg))
 		}
 		return b.callWith(callee, args...)
 	case module != "builtins" || len(call.Args) != 1:
 	case name == "float":
-		return b.plainNumber(b.scalarOf(call.Args[0]), convert)
+		s, number, slow, after := b.scalarOf(call.Args[0]), b.Func.NewSlot(), b.Func.NewBlock(), b.Func.NewBlock()
+		b.Store(number, s.number)
+		b.Require(b.isKnown(s.kind), slow, ir.ExpectTrue)
+		b.Goto(after)
+		b.Block = slow
+		b.Store(number, b.Emit(ir.ToF64, convert(s.word)))
+		b.Enter(after)
+		return b.Emit(ir.BoxFloat, b.loadRaw(number, ir.RawFloat))
 	case name == "int":
 		s := b.scalarOf(call.Args[0])
 		return b.wordIf(b.compute("scalar_truncates", ir.Computes, ir.RawBool, s.kind, s.number),

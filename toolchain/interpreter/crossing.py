@@ -93,7 +93,7 @@ def _teach_arrays(cls: type) -> None:
 
     if numpy.__version__.startswith("2."):
         scalars = tuple(numpy.dtype(letter).type for letter in "?bBhHiIlLqQfd")
-        native.learn_arrays(cls, scalars, numpy.dtype(float), numpy.False_, numpy.True_)
+        native.learn_arrays(cls, scalars, (numpy.dtype("d"), numpy.dtype("l")), numpy.False_, numpy.True_)
 
 
 def _choose_importer(cls: type) -> Converter:

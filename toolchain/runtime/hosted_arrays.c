@@ -4,7 +4,7 @@
 #include "hosted.h"
 
 uint32_t ppy_ndarray_class, ppy_plain_array_class;
-void *ppy_usual_float_type;
+void *ppy_usual_types[2];
 
 // By kind. A scalar's number follows its head.
 static PyObject *scalar_types[PPY_SCALAR_FLOAT64 + 1];
@@ -13,9 +13,9 @@ static ppy_value false_and_true[2];
 #define NUMBER_OF(object) ((int64_t)((object) + 1))
 
 // The types are in the order of their numbers.
-void ppy_hosted_learn_arrays(ppy_value array_class, ppy_value types, ppy_value float_type, ppy_value no, ppy_value yes) {
+void ppy_hosted_learn_arrays(ppy_value array_class, ppy_value types, ppy_value usual, ppy_value no, ppy_value yes) {
   for (int64_t i = 0; i < ppy_tuple_length(types) && i < PPY_SCALAR_FLOAT64; i++) scalar_types[i + 1] = ppy_export(PPY_ITEMS(types)[i]);
-  ppy_usual_float_type = ppy_export(float_type);
+  for (int i = 0; i < 2; i++) ppy_usual_types[i] = ppy_export(PPY_ITEMS(usual)[i]);
   false_and_true[0] = ppy_retain(no);
   false_and_true[1] = ppy_retain(yes);
   ppy_ndarray_class = PPY_CLASS(array_class)->id;

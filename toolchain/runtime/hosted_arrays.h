@@ -43,8 +43,8 @@ typedef struct {
 
 // The classes of their proxies. Each is zero until one has crossed.
 extern uint32_t ppy_ndarray_class, ppy_plain_array_class;
-// The descriptor that nearly every array of float64 has.
-extern void *ppy_usual_float_type;
+// The descriptors that nearly every array of float64, and of int64, has.
+extern void *ppy_usual_types[2];
 
 #define PPY_NDARRAY(proxy) ((ppy_ndarray *)PPY_FIELD(proxy, 1))
 #define PPY_PLAIN_ARRAY(proxy) ((ppy_plain_array *)PPY_FIELD(proxy, 1))
@@ -61,7 +61,8 @@ PPY_INLINE int ppy_array_has(ppy_value v, int64_t index) {
 // How an array stores its elements, as the kind of NumPy's that is stored so.
 PPY_INLINE int64_t ppy_array_storage(ppy_value v) {
   if (PPY_IS_NDARRAY(v)) {
-    if (PPY_LIKELY(PPY_NDARRAY(v)->type == ppy_usual_float_type)) return PPY_SCALAR_FLOAT64;
+    if (PPY_LIKELY(PPY_NDARRAY(v)->type == ppy_usual_types[0])) return PPY_SCALAR_FLOAT64;
+    if (PPY_LIKELY(PPY_NDARRAY(v)->type == ppy_usual_types[1])) return PPY_SCALAR_INT64;
     return PPY_NDARRAY(v)->type->byte_order == '>' ? PPY_NO_SCALAR : PPY_NDARRAY(v)->type->number + 1;
   }
   char letter = PPY_PLAIN_ARRAY(v)->type->letter;
@@ -99,7 +100,7 @@ PPY_INLINE int64_t ppy_array_address(ppy_value v, int64_t count, int64_t i, int6
 // The kind of an ndarray's element that is stored so.
 PPY_INLINE int64_t ppy_scalar_kind_at(int64_t address, int64_t kind) {
   if (PPY_LIKELY(kind == PPY_SCALAR_FLOAT64)) return kind;
-  if (PPY_LIKELY(kind == PPY_SCALAR_INT64)) return ((uint64_t)PPY_UNALIGNED(int64_t, address) + ((uint64_t)1 << 52)) >> 53 ? PPY_NO_SCALAR : kind;
+  if (PPY_LIKELY(kind == PPY_SCALAR_INT64 && __builtin_fabs((double)PPY_UNALIGNED(int64_t, address)) < PPY_EXACT_LIMIT)) return kind;
   return (uint64_t)kind < PPY_SCALAR_INT64 || kind == PPY_SCALAR_FLOAT32 ? kind : PPY_NO_SCALAR;
 }
 
@@ -180,6 +181,8 @@ PPY_INLINE int64_t ppy_scalar_index(int64_t kind, double x) {
   return PPY_LIKELY(kind == PPY_SCALAR_INT64) || ppy_scalar_is_integer(kind) ? (int64_t)x : PPY_NO_INDEX;
 }
 PPY_INLINE int ppy_scalar_truth(double x) { return x != 0; }
+
+PPY_INLINE int64_t ppy_scalar_compared_kind(int64_t a, int64_t b) { return a >= PPY_SCALAR_INT && b >= PPY_SCALAR_INT ? PPY_SCALAR_FLOAT64 : a; }
 
 // The kind in which an operator works on two scalars. Python's own numbers yield to NumPy's.
 PPY_INLINE int64_t ppy_scalar_common(int64_t operator, int64_t a, int64_t b) {
