@@ -105,7 +105,11 @@ def proxy_class(cls: type) -> native.Handle:
     }
     kind = "sequence" if cls.__flags__ & 1 << 5 else "mapping" if cls.__flags__ & 1 << 6 else None
     traits = tuple(specials.items()), kind, hasattr(cls, "send"), native.is_value(ancestors)
-    made = _proxy_classes.setdefault(id(cls), raw.make_class(cls.__name__, bases, ancestors, prepared, *traits))
+    # Messages name a class that is written in C with its module.
+    name = (
+        cls.__name__ if cls.__flags__ & 1 << 9 or cls.__module__ == "builtins" else f"{cls.__module__}.{cls.__name__}"
+    )
+    made = _proxy_classes.setdefault(id(cls), raw.make_class(name, bases, ancestors, prepared, *traits))
     native.pin(cls, made)
     return made
 

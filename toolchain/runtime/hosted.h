@@ -69,9 +69,16 @@ typedef enum {
   PPY_LENT_OBJECT,    // a container is copied, and linked to its copy
 } ppy_import_mode;
 PyObject *ppy_export(ppy_value v);
+PPY_INLINE PyObject *ppy_export_quickly(ppy_value v) {
+  if (ppy_is_small(v)) return py.PyLong_FromLongLong(ppy_small_value(v));
+  return ppy_is_inline_float(v) ? py.PyFloat_FromDouble(ppy_without_serial(ppy_inline_float_value(v))) : ppy_export(v);
+}
 // For the name of a method, or those of keyword arguments.
 PyObject *ppy_export_names(ppy_value names);
-ppy_value ppy_import_object(PyObject *object, ppy_import_mode mode);
+ppy_value ppy_import_slowly(PyObject *object, ppy_import_mode mode);
+PPY_INLINE ppy_value ppy_import_object(PyObject *object, ppy_import_mode mode) {
+  return object->type == py.PyFloat_Type ? ppy_float(((PyFloat *)object)->value) : ppy_import_slowly(object, mode);
+}
 // Imports a tuple. Of a fresh one, an item is fresh if it has no more than that many references.
 ppy_value ppy_import_items(PyObject *tuple, ppy_import_mode mode, int holders);
 // Imports and releases a result, or raises the exception here if that is NULL.

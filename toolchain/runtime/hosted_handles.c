@@ -5,7 +5,7 @@ PyObject *ppy_handle_type;
 
 #define HANDLE(object) ((ppy_handle *)(object))
 
-static ppy_value call_imported(const ppy_handle *self, PyObject *const *arguments, int64_t count, PyObject *keywords) {
+PPY_INLINE ppy_value call_imported(const ppy_handle *self, PyObject *const *arguments, int64_t count, PyObject *keywords) {
   enum { FEW = 8 };
   size_t size = count * sizeof(ppy_value);
   ppy_value few[FEW], *all = count <= FEW ? few : ppy_alloc(size), result = PPY_NULL;
@@ -23,7 +23,7 @@ static ppy_value call_imported(const ppy_handle *self, PyObject *const *argument
 }
 
 // Comes before any compiled code that the interpreter starts.
-static void enter(void) {
+PPY_INLINE void enter(void) {
   ppy_claim_thread();
   ppy_has_guest_threads |= ppy_running_thread != &ppy_main_thread;
   ppy_link_open_loan();
@@ -35,7 +35,7 @@ static PyObject *call(ppy_handle *self, PyObject *const *arguments, size_t posit
   int64_t serial = ppy_link_serial, count = (positional & ~PY_ARGUMENTS_OFFSET) + (keywords ? PY_LENGTH(keywords) : 0);
   bool is_loud = !(self->flags & PPY_QUIET_HANDLE);
   ppy_value v = ppy_sync_links(serial, is_loud) ? call_imported(self, arguments, count, keywords && PY_LENGTH(keywords) ? keywords : NULL) : PPY_NULL;
-  PyObject *result = !v ? NULL : self->flags & PPY_BOXING_HANDLE ? ppy_handle_new(v, 0) : ppy_export(v);
+  PyObject *result = !v ? NULL : self->flags & PPY_BOXING_HANDLE ? ppy_handle_new(v, 0) : ppy_export_quickly(v);
   ppy_release_nullable(v);
   if (PPY_UNLIKELY(ppy_last_link)) result = ppy_sync_links_after(result, serial, is_loud);
   ppy_rethrow(outer);

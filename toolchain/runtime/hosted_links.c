@@ -257,16 +257,20 @@ PyObject *ppy_export_frozenset(ppy_value set) {
 
 ppy_loan *ppy_open_loan;
 bool ppy_has_guest_threads;
+// By length, a copy that came back from a loan, with None for its items.
+static PyObject *spare_lists[PPY_LONGEST_LOAN + 1];
 
 PyObject *ppy_open_loan_of(ppy_loan *loan, ppy_value list) {
   int64_t length = ppy_list_length(list), done = 0;
-  if (length > PPY_LONGEST_LOAN || ppy_open_loan || ppy_started_threads || ppy_has_guest_threads || ppy_table_find(&ppy_exported, list)) return NULL;
+  if (length > PPY_LONGEST_LOAN || ppy_open_loan || ppy_started_threads || ppy_has_guest_threads) return NULL;
+  if (ppy_last_link && ppy_table_find(&ppy_exported, list)) return NULL;
   for (int64_t i = 0; i < length; i++) {
     ppy_value item = ppy_list_item(list, i);
     if (ppy_is_pointer(item) && PPY_HEAD(item)->class_id != PPY_CLASS_str && !(ppy_class_of(item)->flags & PPY_HOSTED_CLASS)) return NULL;
   }
-  PyObject *copy = py.PyList_New(length);
-  while (copy && done < length && (loan->items[done] = ppy_export(ppy_list_item(list, done)))) {
+  PyObject *copy = spare_lists[length] ? spare_lists[length] : py.PyList_New(length);
+  spare_lists[length] = NULL;
+  while (copy && done < length && (loan->items[done] = ppy_export_quickly(ppy_list_item(list, done)))) {
     ((PyList *)copy)->items[done] = py_retain(loan->items[done]);
     done++;
   }
@@ -283,7 +287,8 @@ void ppy_close_loan(bool must_link) {
   ppy_loan *loan = ppy_open_loan;
   int64_t length = loan->length;
   ppy_open_loan = NULL;
-  must_link |= loan->copy->count > 1 || PY_LENGTH(loan->copy) != length || !walk_object(loan->copy, PPY_CLASS_list, loan->items, false);
+  must_link |= loan->copy->count > 1 || PY_LENGTH(loan->copy) != length;
+  for (int64_t i = 0; !must_link && i < length; i++) must_link = ((PyList *)loan->copy)->items[i] != loan->items[i];
   if (must_link) {
     PyObject *flat = py.PyTuple_New(length);
     if (!flat) ppy_fatal("MemoryError");
@@ -291,8 +296,16 @@ void ppy_close_loan(bool must_link) {
     ppy_link *link = link_new(loan->list, loan->copy);
     finish(link, remember(link, flatten_value(loan->list, PPY_CLASS_list), flat, true));
   }
+  if (must_link || spare_lists[length]) {
+    py_release(loan->copy);
+  } else {
+    for (int64_t i = 0; i < length; i++) {
+      ((PyList *)loan->copy)->items[i] = py._Py_NoneStruct;
+      py_release(loan->items[i]);
+    }
+    spare_lists[length] = loan->copy;
+  }
   for (int64_t i = 0; i < length; i++) py_release(loan->items[i]);
-  py_release(loan->copy);
 }
 
 static bool is_left_by_us(const ppy_link *link) { return PPY_HEAD(link->value)->count == 1 && !link->is_lasting; }

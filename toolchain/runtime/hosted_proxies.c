@@ -138,7 +138,7 @@ PPY_INLINE PyObject *export_argument(ppy_value v, ppy_loan *loan) {
     PyObject *lent = cls->id == PPY_CLASS_list ? ppy_open_loan_of(loan, v) : NULL;
     if (lent) return lent;
   }
-  return ppy_is_small(v) ? py.PyLong_FromLongLong(ppy_small_value(v)) : ppy_export(v);
+  return ppy_export_quickly(v);
 }
 
 // Calls a proxy, or its method if there is a name.

@@ -18,7 +18,7 @@ static PyObject *export_items(int64_t count, const ppy_value *items) {
   if (ppy_poll()) return ppy_raise_outward();
   PyObject *tuple = py.PyTuple_New(count);
   for (int64_t i = 0; tuple && i < count; i++) {
-    if ((PY_ITEMS(tuple)[i] = ppy_export(items[i]))) continue;
+    if ((PY_ITEMS(tuple)[i] = ppy_export_quickly(items[i]))) continue;
     py_release(tuple);
     return NULL;
   }
@@ -168,9 +168,8 @@ static ppy_value import_other(PyObject *object, ppy_import_mode mode) {
   return import_through(ppy_guest.import_value, object);
 }
 
-ppy_value ppy_import_object(PyObject *object, ppy_import_mode mode) {
+ppy_value ppy_import_slowly(PyObject *object, ppy_import_mode mode) {
   PyObject *type = object->type;
-  if (type == py.PyFloat_Type) return ppy_float(((PyFloat *)object)->value);
   if (type == py.PyLong_Type) {
     int overflow;
     int64_t n = py.PyLong_AsLongLongAndOverflow(object, &overflow);
