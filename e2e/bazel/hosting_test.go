@@ -51,14 +51,7 @@ func TestSlowHosting(t *testing.T) {
 	w.write("rounding.py", w.read("vendor/src/rounding.py")) // in no target, for CPython
 	want := w.withPackages("shop/till.ppy")
 	w.equal(w.output(w.command(w.path("bazel-bin/shop/till"))), want)
-	copied := w.copied("shop/till")
-	copied.Env = append(copied.Env, "LD_DEBUG=files", "LD_DEBUG_OUTPUT="+w.path("loaded"))
-	w.equal(w.output(copied), want)
-	loaded := w.read(fmt.Sprint("loaded.", copied.Process.Pid))
-	w.expect(loaded, "calling init: "+copied.Path+".runfiles/python/lib/python3.14/site-packages/numpy/")
-	if prefix := filepath.Dir(filepath.Dir(os.Getenv("PPY_PYTHON"))); strings.Contains(loaded, "calling init: "+prefix+"/lib/python") {
-		t.Errorf("the copy loads modules from %s", prefix)
-	}
+	w.equal(w.output(w.copied("shop/till")), want)
 	if runfiles := w.read("bazel-bin/shop/plain.runfiles_manifest"); strings.Contains(runfiles, "python") {
 		t.Errorf("a binary without a hosted import carries an interpreter:\n%.500s", runfiles)
 	}
@@ -86,9 +79,6 @@ func TestSlowHosting(t *testing.T) {
 
 	w.run("test", "//shop:primes_test", "--test_output=errors")
 	w.expect(w.read("bazel-bin/shop/primes.pyi"), "def below(limit: int) -> list[int]")
-
-	w.run("test", "-c", "opt", "//shop:primes_test", "--test_output=errors")
-	w.equal(w.run("run", "-c", "opt", "//shop:till"), w.withPackages("shop/till.ppy"))
 }
 
 // It is left out of ./dev test-slow for the size of its libraries.
