@@ -57,6 +57,7 @@ func TestSourcesAsPeopleSaveThem(t *testing.T) {
 			must(t, os.MkdirAll(filepath.Dir(file), 0o755))
 			must(t, os.WriteFile(file, []byte(text), 0o644))
 			p := load(t, file, "")
+			p.want = p.onCPython(t)
 			for _, options := range modes {
 				p.verify(t, newBuilder(t, options))
 			}

@@ -8,9 +8,9 @@ func (f *Func) Clean() {
 	for changed := true; changed; {
 		f.order()
 		f.removeNeedlessPhis()
-		f.removeCopies()
+		changed = f.removeCopies()
 		f.removeDeadValues()
-		changed = f.foldBranches()
+		changed = f.foldBranches() || changed
 		changed = f.joinBlocks() || changed
 	}
 	f.renumber()
@@ -107,7 +107,8 @@ func soleSource(phi *Value, sources []*Value) *Value {
 	return sole
 }
 
-func (f *Func) removeCopies() {
+// removeCopies reports whether an edge went with one, which may leave a block unreachable.
+func (f *Func) removeCopies() (lostEdge bool) {
 	source := func(v *Value) *Value {
 		if v.Op != Copy {
 			return v
@@ -123,6 +124,7 @@ func (f *Func) removeCopies() {
 	for _, b := range f.Blocks {
 		if b.Kind == Check && !b.Control.Op.Fails {
 			b.KeepSucc(0)
+			lostEdge = true
 		}
 		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Copy })
 		for _, v := range b.Values {
@@ -134,6 +136,7 @@ func (f *Func) removeCopies() {
 			b.Control = source(b.Control)
 		}
 	}
+	return lostEdge
 }
 
 func (f *Func) removeDeadValues() {

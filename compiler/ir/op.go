@@ -98,11 +98,14 @@ var (
 	SlotLoad  = define(Op{Name: "slot_load", Effect: Reads}) // Int is the slot; see PromoteSlots
 	SlotStore = define(Op{Name: "slot_store", Effect: Adds})
 	// KeepAlive is a use that only delays a release, as a named local does. Int is 1 for a
-	// temporary, which a traceback does not hold.
+	// temporary, which a traceback does not hold, and LeavingFrame after a Rethrow.
 	KeepAlive = define(Op{Name: "keep_alive", Effect: Adds})
 	Retain    = define(Op{Name: "retain", Effect: Adds})    // Int is a Counting
 	Release   = define(Op{Name: "release", Effect: Stores}) // Int is a Counting
 )
+
+// LeavingFrame marks the KeepAlive of a local that the pending exception's traceback takes over.
+const LeavingFrame = 2
 
 // Counting says what is known of a value that is retained or released.
 type Counting int64

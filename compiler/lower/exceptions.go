@@ -81,6 +81,7 @@ func (b *builder) whileHandling(exception *ir.Value, body func()) {
 
 func (b *builder) rethrow(exception *ir.Value) {
 	b.Emit(ir.Rethrow, exception)
+	b.rethrows = append(b.rethrows, b.Block)
 	b.Goto(b.handler.block)
 }
 

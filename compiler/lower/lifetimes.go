@@ -12,6 +12,7 @@ import (
 // could tell. Every other value dies at its last use.
 type lifetimes struct {
 	exits     []*ir.Block
+	rethrows  []*ir.Block
 	observed  map[*scope.Symbol]bool
 	rebinding []rebinding
 }
@@ -45,6 +46,9 @@ func (b *builder) keepLocalsAlive() {
 		if b.observed[symbol] {
 			for _, b.Block = range b.exits {
 				b.Emit(ir.KeepAlive, b.Load(b.slot(symbol)))
+			}
+			for _, b.Block = range b.rethrows {
+				b.Emit(ir.KeepAlive, b.Load(b.slot(symbol))).Int = ir.LeavingFrame
 			}
 		}
 	}

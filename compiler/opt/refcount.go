@@ -46,7 +46,7 @@ func (p *Program) countReferences(f *ir.Func, mayBorrow bool) {
 		if root := c.roots[v.ID]; root != nil {
 			uses[root.ID] = append(uses[root.ID], uses[v.ID]...)
 		}
-		if v.Op == ir.KeepAlive && v.Int == 0 {
+		if v.Op == ir.KeepAlive && v.Int != 1 {
 			c.markNamed(v.Args[0])
 		}
 		if c.holdings[v.ID] == lasting && !f.Resumable() {
@@ -159,6 +159,11 @@ func (c *counter) block(b *ir.Block) {
 		} else {
 			for _, arg := range dying {
 				after = c.count(after, ir.Release, arg, c.typeAt(arg, b))
+			}
+			for _, release := range after {
+				if v.Op == ir.KeepAlive && v.Int == ir.LeavingFrame {
+					release.Int = int64(ir.CountUnwinding)
+				}
 			}
 		}
 		if v.Op == ir.Yield {
