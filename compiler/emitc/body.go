@@ -11,7 +11,10 @@ import (
 
 // maxOptimisedValues bounds the functions that the C compiler optimises, whose time for one
 // grows faster than its size.
-const maxOptimisedValues = 20000
+const (
+	maxOptimisedValues = 20000
+	maxColdValues      = maxOptimisedValues / 10
+)
 
 var cTypes = [...]string{ir.Void: "void", ir.Word: "ppy_value", ir.RawInt: "int64_t", ir.RawFloat: "double", ir.RawBool: "int"}
 
@@ -51,7 +54,7 @@ func (b *body) write() {
 	isWarm := slices.ContainsFunc(f.Blocks, func(block *ir.Block) bool { return block.Warm })
 	switch size := f.Size(); {
 	case !b.Optimised:
-	case size > maxOptimisedValues || !isWarm && size > maxOptimisedValues/10:
+	case size > maxOptimisedValues || !isWarm && size > maxColdValues:
 		b.printf("PPY_UNOPTIMISED ")
 	case !isWarm:
 		b.printf("PPY_COLD ")
@@ -100,7 +103,7 @@ func (b *body) calls() bool {
 // allowLargeFrame keeps RecursionError from coming early where the C compiler gives each value a place on the stack.
 func (b *body) allowLargeFrame() {
 	const bytesPerValue, usualFrame = 24, 4096
-	if module, _ := ir.Split(b.f.Symbol); b.inLibrary[module] || b.f.Kind == ir.ModuleBody || b.Optimised && b.f.Size() <= maxOptimisedValues {
+	if module, _ := ir.Split(b.f.Symbol); b.inLibrary[module] || b.f.Kind == ir.ModuleBody || b.Optimised && b.f.Size() <= maxColdValues {
 		return
 	}
 	size := 0
