@@ -133,6 +133,7 @@ func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	}
 	guesses := !p.open || run.f.Size() <= maxEagerLibrarySize/2 || deservesCopyInLibrary(run.f)
 	run.settle(guesses)
+	run.pass("keep for tracebacks", p.keepForTracebacks) // before two copies of a local share the code that raises
 	if run.step(step{"version", (*Program).version}) {
 		run.settle(guesses)
 	}

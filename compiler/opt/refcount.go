@@ -37,17 +37,15 @@ func (p *Program) countReferences(f *ir.Func, mayBorrow bool) {
 	if f.Resumable() {
 		receiveAllParameters(f)
 	}
+	p.keepForTracebacks(f)
 	uses := usesOf(f)
 	c := &counter{
 		borrowing: p.analyse(f).decideBorrows(uses, mayBorrow), live: newValueSet(f), kept: newValueSet(f),
-		named: make([]bool, f.ValueCount()), cleanups: map[cleanup]*ir.Block{},
+		named: namedLocals(f), cleanups: map[cleanup]*ir.Block{},
 	}
 	for v := range f.Values {
 		if root := c.roots[v.ID]; root != nil {
 			uses[root.ID] = append(uses[root.ID], uses[v.ID]...)
-		}
-		if v.Op == ir.KeepAlive && v.Int != 1 {
-			c.markNamed(v.Args[0])
 		}
 		if c.holdings[v.ID] == lasting && !f.Resumable() {
 			uses[v.ID] = nil
@@ -66,16 +64,6 @@ func (p *Program) countReferences(f *ir.Func, mayBorrow bool) {
 		c.placeOnEdge(edge)
 	}
 	f.Clean()
-}
-
-func (c *counter) markNamed(v *ir.Value) {
-	if !c.named[v.ID] {
-		if c.named[v.ID] = true; v.Op == ir.Phi {
-			for _, arg := range v.Args {
-				c.markNamed(arg)
-			}
-		}
-	}
 }
 
 // receiveAllParameters gives a generator's unused parameters a value, so that they are released.

@@ -7,8 +7,8 @@ func isColdEdge(b *ir.Block, i int) bool {
 	return b.Kind == ir.Check && i == 1 || b.Kind == ir.If && b.Expect == [...]ir.Expectation{ir.ExpectFalse, ir.ExpectTrue}[i]
 }
 
-// expectNoRaise marks each branch to a path that always raises as cold.
-func expectNoRaise(f *ir.Func) {
+// doomedBlocks returns, by ID, the blocks from which every path raises.
+func doomedBlocks(f *ir.Func) []bool {
 	doomed := make([]bool, f.BlockCount())
 	for i := len(f.Blocks) - 1; i >= 0; i-- {
 		switch b := f.Blocks[i]; b.Kind {
@@ -17,13 +17,22 @@ func expectNoRaise(f *ir.Func) {
 		case ir.Jump, ir.Check:
 			doomed[b.ID] = doomed[b.Succs[0].ID]
 		case ir.If:
-			first, second := doomed[b.Succs[0].ID], doomed[b.Succs[1].ID]
-			switch doomed[b.ID] = first && second; {
-			case first && !second:
-				b.Expect = ir.ExpectFalse
-			case second && !first:
-				b.Expect = ir.ExpectTrue
-			}
+			doomed[b.ID] = doomed[b.Succs[0].ID] && doomed[b.Succs[1].ID]
+		}
+	}
+	return doomed
+}
+
+// expectNoRaise marks each branch to a path that always raises as cold.
+func expectNoRaise(f *ir.Func) {
+	doomed := doomedBlocks(f)
+	for _, b := range f.Blocks {
+		switch {
+		case b.Kind != ir.If || doomed[b.ID]:
+		case doomed[b.Succs[0].ID]:
+			b.Expect = ir.ExpectFalse
+		case doomed[b.Succs[1].ID]:
+			b.Expect = ir.ExpectTrue
 		}
 	}
 }
