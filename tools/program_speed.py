@@ -61,9 +61,9 @@ def run(command: Command, folder: Path, scale: int = 1) -> tuple[Usage, bytes]:
     return Usage(usage.ru_utime + usage.ru_stime, int((folder / "peak").read_text()) / 1024), output
 
 
-def wall_time(command: Command, folder: Path) -> float:
+def wall_time(command: Command, folder: Path, *, must_pass: bool = True) -> float:
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    subprocess.run(command, cwd=folder, check=must_pass, capture_output=True)
     return time.perf_counter() - start
 
 
@@ -100,8 +100,10 @@ def measure(source: Path, folder: Path) -> Result:
         sys.exit(f"{source.stem} does not print the same everywhere")
     runs = {peer: min(each[peer][0] for each in rounds) for peer in rounds[0]}
     checks = {
-        checker: min(wall_time([checker, "check", "plain.py", *options], folder) for _ in range(ROUNDS))
-        for checker, options in {"ppy": [], "pyrefly": ["--ignore", "bad-assignment"], "ty": ["--exit-zero"]}.items()
+        checker: min(
+            wall_time([checker, "check", "plain.py"], folder, must_pass=checker == "ppy") for _ in range(ROUNDS)
+        )
+        for checker in ("ppy", "pyrefly", "ty")
     }
     return Result(source.stem, runs, builds, checks)
 
