@@ -331,6 +331,10 @@ var (
 	// ClassConstant(class, name) gives a member that is no descriptor, or null. Int is 1 if it is
 	// read through an instance.
 	ClassConstant = define(Op{Name: "class_constant", Result: Word, Effect: Reads, Ownership: Held, Nullable: true})
+	// EnumMember(class, name) gives a member of an enumeration, or null. If that is an int, it holds
+	// a small one, which EnumValue gives.
+	EnumMember = define(Op{Name: "enum_member", Result: Word, Effect: Reads, Ownership: Lasting, Nullable: true})
+	EnumValue  = computes("enum_value", Word).giving("small")
 	// InstanceNew is object.__new__.
 	InstanceNew   = generic("instance_new", Word)
 	CheckConcrete = define(Op{Name: "check_concrete", Effect: Adds, Fails: true}) // class

@@ -98,7 +98,7 @@ func (p *Program) resultType(v *ir.Value) valueType {
 		return p.constantType(v.Const)
 	case op.Class != "":
 		t = p.nativeType(op.Class)
-	case (op == ir.NewObject || op == ir.MakeTuple) && v.Args[0].Op == ir.Const:
+	case (op == ir.NewObject || op == ir.MakeTuple || op == ir.EnumMember) && v.Args[0].Op == ir.Const:
 		t = p.typeNamed(v.Args[0].Const.Text)
 	case op == ir.MakeGenerator && p.functions[v.Name] != nil:
 		t = p.nativeType(p.functions[v.Name].source.Kind.Class())

@@ -153,6 +153,12 @@ func (r *rewriter) classAttribute(v *ir.Value, c *class, name string) bool {
 	case member == nil || v.Fallbacks > 0:
 	case member.Kind == ir.MethodMember || member.Kind == ir.StaticMember:
 		return r.fold(v, &ir.Constant{Kind: ir.FunctionConst, Text: member.Func})
+	case member.Kind <= ir.DataMember && r.isEnumMember(v, c, name):
+		return r.expand(v, func(x *expansion) {
+			found := x.Emit(ir.EnumMember, v.Args...)
+			x.guard(x.isSet(found))
+			x.give(found)
+		})
 	case member.Kind <= ir.DataMember:
 		return r.expand(v, func(x *expansion) { x.giveClassConstant(v.Args[0], false) })
 	}

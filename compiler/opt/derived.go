@@ -8,6 +8,12 @@ import (
 
 // The members of an IntEnum are objects, and yet compare and index as the small integers that they hold.
 
+// isEnumMember reports whether reading an attribute of a class is likely to give a member, which is never rebound.
+func (p *Program) isEnumMember(read *ir.Value, c *class, name string) bool {
+	return !p.open && c.metaclass != nil && c.metaclass.Symbol == "enum:EnumType" && c.own(name) != nil &&
+		p.soleClass(p.hintType(read.Hint)) == c && !p.mayGainAttribute(name)
+}
+
 // derivedInts returns the classes of a type, if all derive from int and leave its comparisons and __index__ alone.
 func (p *Program) derivedInts(t valueType) []*class {
 	t = t.without(kNone)

@@ -65,6 +65,10 @@ func (r *rewriter) simplify(v *ir.Value) bool {
 		return r.spreadKey(v, ir.SetHas)
 	case ir.MatchName:
 		return r.matchName(v)
+	case ir.HoldsSmall:
+		return first.Op == ir.EnumMember && r.fold(v, ir.RawTruth(true))
+	case ir.HeldSmall:
+		return first.Op == ir.EnumMember && r.mutate(v, ir.EnumValue, first.Args...)
 	}
 	return r.simplifyConversion(v) || r.simplifyModular(v) || r.simplifyArithmetic(v)
 }

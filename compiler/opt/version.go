@@ -110,7 +110,7 @@ func failedGuess(b *ir.Block) int {
 	}
 	test := b.Control
 	isGuess := test.Op.Method != "" || test.Op == ir.Identical && (test.Args[1].Is(ir.NullConst) || test.Args[1].Is(ir.NotImplementedConst)) ||
-		slices.Contains([]*ir.Op{ir.IsSmall, ir.IsClass, ir.IsDerived, ir.IsReal, ir.BothSmall, ir.FitsWord, ir.FloatHolds}, test.Op)
+		slices.Contains([]*ir.Op{ir.IsSmall, ir.IsClass, ir.IsDerived, ir.IsReal, ir.BothSmall, ir.FitsWord, ir.FloatHolds, ir.HoldsSmall}, test.Op)
 	cold := slices.IndexFunc(b.Succs, func(succ *ir.Block) bool { return isColdEdge(b, slices.Index(b.Succs, succ)) })
 	if next := b.Succs[cold]; isGuess || next.Kind == ir.Check && next.Control.Fallbacks > 0 {
 		return cold

@@ -44,6 +44,12 @@ ppy_value ppy_find_class_constant(ppy_constant_cache *cache, ppy_value cls, ppy_
   return cache->value;
 }
 
+ppy_value ppy_find_enum_member(ppy_value cls, ppy_value name) {
+  ppy_value member = ppy_find_class_constant(&(ppy_constant_cache){0}, cls, name, false);
+  if (!member || ppy_type(member) != cls) return PPY_NULL;
+  return PPY_CLASS(cls)->layout_id != PPY_CLASS_int || ppy_holds_small(member) ? member : PPY_NULL;
+}
+
 // The slot that a name stands for, or -1.
 static int slot_named(ppy_value name) {
 #define X(name, symbol) #name, "r" #name, "i" #name,

@@ -8,7 +8,7 @@
 #define PAGE_SIZE ((size_t)8 << 10)
 #define FIRST_CHUNK ((size_t)1 << 20)
 #define LATER_CHUNK ((size_t)2 << 20)
-#define LEAST_CYCLE_THRESHOLD ((size_t)16 << 20)
+#define LEAST_CYCLE_THRESHOLD ((size_t)2 << 20)
 
 typedef struct page {
   struct page *next;

@@ -78,5 +78,11 @@ ppy_value ppy_find_class_constant(ppy_constant_cache *cache, ppy_value cls, ppy_
     PPY_LIKELY(cache.epoch == ppy_member_epoch) ? cache.value : ppy_find_class_constant(&cache, cls, name, through_instance); \
   })
 
+// A class constant that is never rebound, or PPY_NULL unless it is an instance of the class, and small if it is an int.
+ppy_value ppy_find_enum_member(ppy_value cls, ppy_value name);
+#define PPY_REMEMBER(expression) ({ static ppy_value known; PPY_LIKELY(known) ? known : (known = (expression)); })
+#define ppy_enum_member(cls, name) PPY_REMEMBER(ppy_find_enum_member(cls, name))
+#define ppy_enum_value(cls, name) PPY_REMEMBER(ppy_held_small(ppy_find_enum_member(cls, name)))
+
 ppy_value ppy_match_name(ppy_value cls, int64_t index, int64_t count);
 ppy_value ppy_zip_dict(ppy_value keys, ppy_value values);
