@@ -106,6 +106,10 @@ func (b *body) expression(v *ir.Value) string {
 		if v.Int == 1 {
 			return fmt.Sprintf("ppy_class_id(%s) >= %s && %s", args[0], numberedID(len(b.ClassNumbers)), call("ppy_is_derived", args))
 		}
+	case ir.Step:
+		if v.Block.Warm {
+			return call("ppy_step_inline", args)
+		}
 	case ir.Call:
 		if count := len(args) - 2; count <= 3 && v.Args[1].Is(ir.NullConst) {
 			name := fmt.Sprintf("ppy_call%d", count)

@@ -13,11 +13,8 @@ const uint8_t ppy_singleton_classes[8] = {PPY_CLASS_NoneType, PPY_CLASS_NotImple
 
 static size_t table_capacity;
 
-// Allocations are eight bytes apart, and a hash is never -1.
-static int64_t hash_address(ppy_value self) { return self >> 3; }
-
-static const ppy_layout object_layout = {.size = sizeof(ppy_object), .starts_zeroed = true, .hash = hash_address};
-static const ppy_layout static_layout = {.hash = hash_address};
+static const ppy_layout object_layout = {.size = sizeof(ppy_object), .starts_zeroed = true, .hash = ppy_hash_address};
+static const ppy_layout static_layout = {.hash = ppy_hash_address};
 
 static const ppy_layout *native_layout(uint32_t id) {
   switch (id) {
@@ -77,6 +74,7 @@ void ppy_start_classes(uint32_t numbered) {
     cls->native_hash = layout->hash;
     cls->compare = layout->compare;
     cls->native_compare = layout->compare;
+    ppy_choose_step(cls);
     cls->name = ppy_retain(names[id]);
     ppy_register_class(cls);
   }
@@ -153,4 +151,4 @@ int ppy_is_callable(ppy_value v) {
   return ppy_class_of(v)->slots[PPY_SLOT_call] || ppy_is_class(v);
 }
 ppy_value ppy_identity(ppy_value v) { return ppy_int_from_u64(v); }
-int64_t ppy_address_hash(ppy_value v) { return hash_address(v) & PPY_SMALL_MAX; }
+int64_t ppy_address_hash(ppy_value v) { return ppy_hash_address(v) & PPY_SMALL_MAX; }

@@ -71,6 +71,7 @@ typedef struct ppy_class {
   uint8_t flags;
   const ppy_layout *layout;
   int (*compare)(ppy_value left, ppy_value right, int comparison);  // if native_compare
+  ppy_value (*step)(ppy_value method, ppy_value self);              // takes the slot of __step__, if there is one
   ppy_value name, qualified_name;
   ppy_value bases, mro;       // tuples of classes
   ppy_value members;          // dict
@@ -102,6 +103,9 @@ PPY_INLINE bool ppy_has_layout(ppy_value v, uint32_t layout_id) {
   uint32_t id = ppy_class_id(v);
   return PPY_LIKELY(id == layout_id) || ppy_classes[id]->layout_id == layout_id;
 }
+
+// Allocations are eight bytes apart, and a hash is never -1.
+PPY_INLINE int64_t ppy_hash_address(ppy_value self) { return self >> 3; }
 
 #define PPY_FIELD(object, word) (((ppy_value *)(object))[word])
 

@@ -114,6 +114,7 @@ void ppy_update_slots(ppy_class *cls) {
   }
   cls->compare = cls->layout->compare;
   for (int64_t i = last; i >= 0; i--) apply_own_slots(cls, PPY_CLASS(PPY_ITEMS(cls->mro)[i]));
+  ppy_choose_step(cls);
   bool is_usual = !cls->slots[PPY_SLOT_del] && !cls->has_side_attributes && cls->layout != &ppy_generator_layout;
   cls->plain_release = is_usual && cls->layout == ppy_native_classes[PPY_CLASS_object].layout;
   cls->hook_release = is_usual && cls->layout->clear && !cls->field_count;

@@ -86,14 +86,22 @@ ppy_value ppy_iter(ppy_value iterable) {
   return iterator;
 }
 
-ppy_value ppy_step(ppy_value iterator) {
-  if (ppy_is_exactly(iterator, PPY_CLASS_generator)) return ppy_generator_step(iterator);
+static ppy_value step_generator(ppy_value method, ppy_value generator) { return ppy_generator_step(generator); }
+
+static ppy_value step_by_slots(ppy_value method, ppy_value iterator) {
   const ppy_class *cls = ppy_class_of(iterator);
-  if (PPY_LIKELY(cls->slots[PPY_SLOT_step])) return ppy_call_slot1(cls->slots[PPY_SLOT_step], iterator);
+  if (method) return ppy_call_slot1(method, iterator);
   if (!cls->slots[PPY_SLOT_next]) return ppy_raise(PPY_CLASS_TypeError, "'%T' object is not an iterator", iterator);
   ppy_value item = ppy_call_slot1(cls->slots[PPY_SLOT_next], iterator);
   return !item && ppy_swallow(PPY_CLASS_StopIteration) ? PPY_DONE : item;
 }
+
+void ppy_choose_step(ppy_class *cls) {
+  ppy_value method = cls->slots[PPY_SLOT_step];
+  cls->step = cls->id == PPY_CLASS_generator ? step_generator : method && PPY_TAKES(method, 1) ? PPY_ENTRY(method, ppy_value) : step_by_slots;
+}
+
+ppy_value ppy_step(ppy_value iterator) { return ppy_step_inline(iterator); }
 
 ppy_value ppy_unpack(ppy_value iterable, int64_t before, int64_t after) {
   const ppy_class *cls = ppy_class_of(iterable);

@@ -127,6 +127,9 @@ PPY_INLINE ppy_value ppy_call_slot3(ppy_value member, ppy_value self, ppy_value 
   return ppy_call_slot_slowly(member, 3, (ppy_value[]){self, a, b});
 }
 
+// containers.c
+void ppy_choose_step(ppy_class *cls);
+
 // compare.c
 // Whether any class of the program has a __class__ of its own.
 extern bool ppy_classes_can_pose;

@@ -17,7 +17,9 @@ PPY_INLINE bool ppy_are_inline_floats(ppy_value a, ppy_value b) {
 PPY_INLINE int64_t ppy_item_hash(ppy_value v) {
   int64_t hash;
   if (ppy_known_hash(v, &hash)) return hash;
-  return ppy_is_exactly(v, PPY_CLASS_tuple) ? ppy_tuple_hash(v) : ppy_hash(v);
+  if (ppy_is_exactly(v, PPY_CLASS_tuple)) return ppy_tuple_hash(v);
+  const ppy_class *cls = ppy_class_of(v);
+  return cls->native_hash && cls->layout_id == PPY_CLASS_object ? ppy_hash_address(v) : ppy_hash(v);
 }
 
 // Rewords the TypeError of a failed hash. The role is "dict key" or "set element".

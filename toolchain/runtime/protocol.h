@@ -43,6 +43,10 @@ int ppy_contains(ppy_value container, ppy_value item);
 ppy_value ppy_iter(ppy_value iterable);
 // The next item, or PPY_DONE.
 ppy_value ppy_step(ppy_value iterator);
+PPY_INLINE ppy_value ppy_step_inline(ppy_value iterator) {
+  const ppy_class *cls = ppy_class_of(iterator);
+  return cls->step(cls->slots[PPY_SLOT_step], iterator);
+}
 // A tuple of exactly `before + after` items, with a list between them if `after` is not negative.
 ppy_value ppy_unpack(ppy_value iterable, int64_t before, int64_t after);
 
