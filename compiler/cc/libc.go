@@ -102,9 +102,12 @@ func readRecipe(libc string, inputs []string, output string) ([]string, error) {
 			args = append(args, fill.Replace(arg))
 		}
 	}
-	// On Windows the first library that has a function supplies it, and exp or sin must be the system's, as in CPython.
-	if i := slices.Index(args, libc+"/compiler_rt.lib"); i >= 0 {
-		args = append(slices.Delete(args, i, i+1), libc+"/compiler_rt.lib")
+	// The first library that has a function supplies it. On Windows exp or sin must be the system's, as in CPython.
+	// On Linux a program without threads should not load libpthread for read and write.
+	for _, last := range []string{libc + "/compiler_rt.lib", libc + "/libpthread.so.0"} {
+		if i := slices.Index(args, last); i >= 0 {
+			args = append(slices.Delete(args, i, i+1), last)
+		}
 	}
 	return args, nil
 }

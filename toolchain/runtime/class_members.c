@@ -50,22 +50,32 @@ ppy_value ppy_find_enum_member(ppy_value cls, ppy_value name) {
   return PPY_CLASS(cls)->layout_id != PPY_CLASS_int || ppy_holds_small(member) ? member : PPY_NULL;
 }
 
-// The slot that a name stands for, or -1.
-static int slot_named(ppy_value name) {
 #define X(name, symbol) #name, "r" #name, "i" #name,
 #define Y(name) #name,
-  static const char names[][16] = {PPY_BINARY_OPERATORS(X) PPY_OTHER_SLOTS(Y)};
+static const char slot_names[][16] = {PPY_BINARY_OPERATORS(X) PPY_OTHER_SLOTS(Y)};
 #undef X
 #undef Y
+
+// The place of a padded name in a hash table, which holds its slot plus one, or zero.
+static uint8_t *slot_entry(const char name[16]) {
+  static uint8_t table[256];
+  uint64_t start;
+  memcpy(&start, name, sizeof start);
+  uint8_t place = start * 0x9e3779b97f4a7c15 >> 56;
+  while (table[place] && memcmp(slot_names[table[place] - 1], name, 16)) place++;
+  return &table[place];
+}
+
+// The slot that a name stands for, or -1.
+static int slot_named(ppy_value name) {
+  static int entered;
+  for (; entered < PPY_SLOT_COUNT; entered++) *slot_entry(slot_names[entered]) = entered + 1;
   const ppy_str *text = PPY_AS(ppy_str, name);
   int64_t length = text->length - 4;
   if (length < 2 || length >= 16 || !text->ascii || memcmp(text->data, "__", 2) || memcmp(text->data + 2 + length, "__", 2)) return -1;
   char wanted[16] = {0};
   memcpy(wanted, text->data + 2, length);
-  for (int slot = 0; slot < PPY_SLOT_COUNT; slot++) {
-    if (!memcmp(names[slot], wanted, sizeof wanted)) return slot;
-  }
-  return -1;
+  return *slot_entry(wanted) - 1;
 }
 
 static bool is_ordering(int slot) { return slot >= PPY_SLOT_lt && slot <= PPY_SLOT_ge && slot != PPY_SLOT_eq && slot != PPY_SLOT_ne; }

@@ -26,7 +26,7 @@ ppy_value ppy_prepare_class(ppy_class *storage, uint32_t id, ppy_value qualified
 }
 
 ppy_value ppy_namespace(ppy_value names, int64_t count, const ppy_value *values) {
-  ppy_value namespace = ppy_dict_new();
+  ppy_value namespace = ppy_dict_with_room(count);
   for (int64_t i = 0; i < count && !ppy_failed(); i++) {
     if (values[i]) ppy_dict_set(namespace, PPY_ITEMS(names)[i], values[i]);
   }
@@ -135,7 +135,7 @@ static void wrap_function(ppy_value members, ppy_value name, ppy_value wrapper) 
 }
 
 static void adopt_members(ppy_class *cls, ppy_value namespace) {
-  ppy_value members = ppy_dict_new(), key, value;
+  ppy_value members = ppy_dict_with_room(ppy_dict_length(namespace)), key, value;
   for (int64_t position = 0; ppy_dict_next(namespace, &position, &key, &value);) {
     if (!ppy_is_exactly(key, PPY_CLASS_str) || ppy_str_equal(key, PPY_STR("__classcell__"))) continue;
     if (ppy_str_equal(key, PPY_STR("__qualname__")) && ppy_is_exactly(value, PPY_CLASS_str)) {

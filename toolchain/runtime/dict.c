@@ -157,6 +157,12 @@ ppy_value ppy_dict_new(void) {
   return (ppy_value)self;
 }
 
+ppy_value ppy_dict_with_room(int64_t count) {
+  ppy_value dict = ppy_dict_new();
+  if (count) rebuild(DICT(dict), (count * 3 + 1) / 2, 0);
+  return dict;
+}
+
 int64_t ppy_dict_search(ppy_value dict, ppy_value key) {
   if (!ppy_is_exactly(key, PPY_CLASS_str)) return locate_hashed(DICT(dict), key, hash_of(key));
   return locate_items(DICT(dict), ppy_str_hash(key), 0, &key);

@@ -35,6 +35,8 @@ PPY_INLINE bool ppy_known_hash(ppy_value v, int64_t *hash) {
 }
 
 ppy_value ppy_dict_new(void);
+// An empty dict, also after raising MemoryError.
+ppy_value ppy_dict_with_room(int64_t count);
 int64_t ppy_dict_search(ppy_value dict, ppy_value key);
 
 // The position of a key; -1 if there is none; -2 after raising.

@@ -76,8 +76,7 @@ static ppy_thread *adopt_thread(void) {
   return thread;
 }
 
-void ppy_switch_to_this_thread(void) {
-  if (!ppy_this_thread) ppy_this_thread = adopt_thread();
+static void swap_in_this_thread(void) {
   ppy_running_thread->pending = ppy_pending;
   ppy_running_thread->handled = ppy_handled;
   ppy_running_thread = ppy_this_thread;
@@ -86,11 +85,17 @@ void ppy_switch_to_this_thread(void) {
   place_limit();
 }
 
+void ppy_switch_to_this_thread(void) {
+  if (!ppy_this_thread) ppy_this_thread = adopt_thread();
+  swap_in_this_thread();
+}
+
+// Whoever gave up the lock has a record. So a program without threads links nothing of theirs.
 void ppy_retake_lock(void *token) {
   if (!token) return;
   int error = errno;
   ppy_lock.acquire(token);
-  ppy_claim_thread();
+  if (ppy_running_thread != ppy_this_thread) swap_in_this_thread();
   errno = error;
 }
 
