@@ -17,7 +17,7 @@ func (c *Checker) effectsOf(fn *function) *binding.Effects {
 	if !c.infers() {
 		return nil
 	}
-	return fn.main.module.EffectsOf(fn.def)
+	return fn.outer.module.EffectsOf(fn.def)
 }
 
 // globalAt returns the type of a followed global at a key of the current frame.

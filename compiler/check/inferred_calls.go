@@ -20,18 +20,18 @@ func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, pass
 	if fn == nil {
 		return c.applyConstraints(at, signature, passed)
 	}
-	inside := c.signatureOf(fn).inside
+	inside, params, home := c.signatureOf(fn).inside, c.signatureOf(fn).Params, fn.outer.module
 	if !slices.Contains(inside, nil) && fn.def.Returns != nil && c.effectsOf(fn) == nil {
 		return nil
 	}
 	args := make([]types.Type, len(inside))
-	for i, param := range fn.def.Params {
+	for i := range params {
 		if inside[i] != nil {
 			continue
 		}
 		var all types.Joiner
 		for _, p := range passed {
-			if p.param.Name == param.Name.Text {
+			if p.param.Name == params[i].Name {
 				all.Add(orPending(p.typ))
 			}
 		}
@@ -41,9 +41,9 @@ func (c *Checker) inferredResult(at syntax.Node, signature *types.Callable, pass
 		if c.isGuessing() && slices.ContainsFunc(passed, func(p passedArgument) bool { return p.typ == types.Never }) {
 			return types.Never
 		}
-		args[i] = c.defaultType(fn, param)
+		args[i] = c.defaultType(fn, fn.def.Params[i])
 	}
-	if fn.main.module.Library && !fn.main.module.inTarget || fn.main.module.Foreign {
+	if home.Library && !home.inTarget || home.Foreign {
 		return nil
 	}
 	args, known := c.appendGlobals(args, at, fn)
