@@ -116,7 +116,7 @@ static void gather(ppy_value object) { push(&garbage, ppy_retain(object)); }
 
 // Runs the finalisers of all that is still alive, as the end of a program does.
 void ppy_finalise_all(void) {
-  if (ppy_heap_has_finalisers) {
+  if (ppy_heap_has_finalisers || ppy_generators_that_handle) {
     ppy_begin_heap_walk();
     ppy_walk_heap(gather);
     ppy_end_heap_walk();

@@ -15,8 +15,11 @@ void ppy_generator_drop_frame(ppy_generator *self) {
   for (int32_t i = 0; i < owned; i++) ppy_release_nullable(self->frame[i]);
 }
 
+int64_t ppy_generators_that_handle;
+
 static void free_generator(ppy_value v) {
   ppy_generator *self = PPY_AS(ppy_generator, v);
+  ppy_generators_that_handle -= self->code->handles;
   ppy_generator_drop_frame(self);
   ppy_free_traced(self, sizeof *self + self->code->frame_words * sizeof(ppy_value));
 }

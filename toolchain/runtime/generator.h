@@ -24,13 +24,19 @@ struct ppy_generator {
   ppy_value frame[];
 };
 
+// How many are alive. With none, the end of a program need not search the heap for them.
+extern int64_t ppy_generators_that_handle;
+
 // The caller fills the first `owned` words of the frame.
 PPY_INLINE ppy_generator *ppy_generator_new(uint32_t class_id, const ppy_generator_code *code, int32_t owned) {
   ppy_generator *self = ppy_new_traced(class_id, sizeof(ppy_generator) + code->frame_words * sizeof(ppy_value));
   self->state = PPY_UNSTARTED;
   self->owned = owned;
   self->code = code;
-  if (code->handles) ppy_finalisers_exist = ppy_heap_has_finalisers = true;
+  if (code->handles) {
+    ppy_finalisers_exist = true;
+    ppy_generators_that_handle++;
+  }
   return self;
 }
 

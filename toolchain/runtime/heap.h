@@ -73,7 +73,7 @@ void ppy_destroy(ppy_value object);
 
 // Whether the program has made an object with a finaliser.
 extern bool ppy_finalisers_exist;
-// The same for those that only a walk of the heap finds.
+// The same for instances of users' classes, which only a walk of the heap finds.
 extern bool ppy_heap_has_finalisers;
 
 #ifdef PPY_CHECKED
