@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// runnable lists the programs in some folders, but for those that are wrong on purpose or print the time.
+// runnable lists the programs in some folders, but for those that are wrong on purpose, print the time or are only checked.
 func runnable(t *testing.T, folders ...string) (files []string) {
 	for _, folder := range folders {
 		found, err := filepath.Glob(folder + "/*.ppy")
@@ -16,7 +16,7 @@ func runnable(t *testing.T, folders ...string) (files []string) {
 		files = append(files, found...)
 	}
 	return slices.DeleteFunc(files, func(file string) bool {
-		return slices.Contains([]string{"mistakes.ppy", "pydantic_models.ppy"}, filepath.Base(file))
+		return slices.Contains([]string{"mistakes.ppy", "pydantic_models.ppy", "standard_streams.ppy"}, filepath.Base(file))
 	})
 }
 
