@@ -123,7 +123,9 @@ func (c *Checker) mayBeUnmodelled(t types.Type, name string) bool {
 	}
 	instance := c.nominal(c.bounded(t))
 	return isDunder(name) || instance != nil && slices.ContainsFunc(append([]*types.Instance{instance}, instance.Class.Header().MRO...), func(a *types.Instance) bool {
-		return a.Class.Known != "" && a.Class.Known != "builtins.object" && a.Class.Known != "abc.ABC"
+		// The built-in classes are complete, so what a subclass lacks is the program's own.
+		isComplete := a.Class.Known == "builtins.object" || a.Class.Known == "abc.ABC" || instance.Class.Known == "" && strings.HasPrefix(a.Class.Known, "builtins.")
+		return a.Class.Known != "" && !isComplete
 	})
 }
 

@@ -25,10 +25,7 @@ func (c *Checker) callExpr(e *syntax.Call, expected types.Type) types.Type {
 	}
 	c.calls++
 	k := &call{node: e, args: c.argumentsOfCall(e), expected: expected}
-	if _, isUnion := callee.(*types.Union); isUnion {
-		c.evaluateArguments(k)
-	}
-	result := c.eachMember(callee, func(one types.Type) types.Type { return c.callSingle(one, k) })
+	result := c.callEach(callee, k)
 	c.finishArguments(k)
 	if c.calls--; c.calls == 0 {
 		c.retried = nil
@@ -72,7 +69,7 @@ func (c *Checker) attempt(callee types.Type, k *call) types.Type {
 	failures, mark := c.failures, c.mark()
 	outer := c.silence()
 	c.tentative = outer.reporting || outer.tentative
-	result := c.eachMember(callee, func(one types.Type) types.Type { return c.callSingle(one, k) })
+	result := c.callEach(callee, k)
 	c.leave(outer)
 	if c.failures > failures {
 		c.failures = failures
@@ -80,6 +77,14 @@ func (c *Checker) attempt(callee types.Type, k *call) types.Type {
 		return nil
 	}
 	return c.surface(result)
+}
+
+// callEach calls each member of a type.
+func (c *Checker) callEach(callee types.Type, k *call) types.Type {
+	if _, isUnion := callee.(*types.Union); isUnion {
+		c.evaluateArguments(k)
+	}
+	return c.eachMember(callee, func(one types.Type) types.Type { return c.callSingle(one, k) })
 }
 
 // callSingle calls a value that is no union.
@@ -96,15 +101,13 @@ func (c *Checker) callSingle(callee types.Type, k *call) types.Type {
 	case *types.Argument, *types.Operation:
 		return c.symbolicCall(callee, k)
 	case *types.TypeVar:
-		return c.eachMember(c.upperBound(callee), func(bound types.Type) types.Type { return c.callSingle(bound, k) })
+		return c.callEach(c.upperBound(callee), k)
 	case *types.Instance:
 		if function := cachedFunction(callee); function != nil {
 			return c.callSingle(function, k)
 		}
 		if method := c.instanceMember(callee, callee, "__call__"); method != nil {
-			return c.indirectly(func() types.Type {
-				return c.eachMember(method, func(one types.Type) types.Type { return c.callSingle(one, k) })
-			})
+			return c.indirectly(func() types.Type { return c.callEach(method, k) })
 		}
 		if callee.Class.Known == "builtins.type" {
 			return types.Any

@@ -100,6 +100,7 @@ type Module struct {
 	starring    bool                       // its star imports are being searched
 
 	inTarget   bool
+	tangled    bool          // its inference ran out of calls, so other targets follow none into it
 	recorded   []types.Type  // by syntax.ID
 	boundaries []source.Span // where ppy.dynamic applies
 	limited    []limitedArgument
@@ -137,7 +138,7 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 	for _, m := range modules {
 		m.inTarget = true
 	}
-	c.effort = effortFor(modules)
+	c.effort, c.callsFollowed = effortFor(modules), 0
 	for round := 1; ; round++ {
 		c.startRound(round, modules)
 		for _, m := range modules {
@@ -164,7 +165,7 @@ func (c *Checker) CheckTarget(modules []*Module) []diag.Diagnostic {
 		if c.config.WantInferred {
 			m.Inferred = c.inferredIn(m, visited, lastRound)
 		}
-		if m.inTarget, m.mistakes = false, nil; !c.config.ForEditor {
+		if m.inTarget, m.tangled, m.mistakes = false, c.isOutOfCalls(), nil; !c.config.ForEditor {
 			m.recorded = nil
 		}
 	}

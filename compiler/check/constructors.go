@@ -165,6 +165,11 @@ func (c *Checker) construct(object *types.ClassObject, k *call) types.Type {
 	if class.Is(types.TypedDict) {
 		return c.constructTypedDict(object, k)
 	}
+	if class.Known == "builtins.dict" && object.Bare {
+		if record := c.typedDictCall(k); record != nil {
+			return record
+		}
+	}
 	if class.Is(types.Enum) && len(k.args) >= 1 {
 		return c.callEnum(class, k)
 	}
@@ -205,22 +210,22 @@ func (c *Checker) runConstructor(made *constructor, class *types.Class, k *call)
 	failures := c.failures
 	if made.meta != nil {
 		c.evaluateArguments(k)
-		if result := c.callSingle(made.meta, k); !isOwn(result) && result != types.Unknown && result != types.Pending || c.failures > failures {
+		if result := c.callEach(made.meta, k); !isOwn(result) && result != types.Unknown && result != types.Pending || c.failures > failures {
 			return result
 		}
 	}
 	if made.create == nil {
-		return c.callSingle(made.init, k)
+		return c.callEach(made.init, k)
 	}
-	result := c.callSingle(made.create, k)
+	result := c.callEach(made.create, k)
 	if made.init == nil || !isOwn(result) || c.failures > failures {
 		return result
 	}
 	if built, ok := result.(*types.Instance); ok && len(built.Args) > 0 && built.Class == class && !hasCell(built) && !types.Contains(built, types.IsGradual) {
-		c.callSingle(c.constructorOf(class, built).init, k)
+		c.callEach(c.constructorOf(class, built).init, k)
 		return result
 	}
-	if initialized := c.callSingle(made.init, k); len(class.Params()) > 0 && sameClass(initialized, result) {
+	if initialized := c.callEach(made.init, k); len(class.Params()) > 0 && sameClass(initialized, result) {
 		return initialized
 	}
 	return result

@@ -435,7 +435,7 @@ func (c *Checker) applyDecorator(decorator syntax.Expr, t types.Type) types.Type
 		return value
 	}
 	k := &call{node: decorator, args: []argument{{node: decorator, typ: t}}}
-	result := c.surface(c.eachMember(value, func(one types.Type) types.Type { return c.callSingle(one, k) }))
+	result := c.surface(c.callEach(value, k))
 	if signature, ok := result.(*types.Callable); ok && signature.Def == nil && types.DefOf(t) != nil {
 		// What a decorator returns binds and is marked like the function that it was given.
 		marked, def := *signature, *types.DefOf(t)

@@ -24,7 +24,8 @@ type inference struct {
 	partial  []*types.Cell // of local containers that this round gave values of unknown type
 	hopeless bool          // see mismatchf
 
-	closureDepth int
+	closureDepth  int
+	callsFollowed int // into their functions, in all rounds
 }
 
 type cellKey struct {
@@ -36,15 +37,16 @@ const (
 	maxCellGrowth = 24 // after which a cell is given up
 	// largeTarget is the number of expressions from which a target gets less effort.
 	largeTarget = 100_000
+	// spareCalls is how many more calls are followed than a target has expressions.
+	spareCalls = 250_000
 )
 
 // effort bounds the inference of a target. Past it, types stay less precise.
 type effort struct {
 	rounds          int
 	specialisations int // of one function in one round
+	expressions     int
 }
-
-var fullEffort, reducedEffort = effort{12, 24}, effort{4, 4}
 
 func effortFor(modules []*Module) effort {
 	size := 0
@@ -52,10 +54,12 @@ func effortFor(modules []*Module) effort {
 		size += m.Tree.IDCount
 	}
 	if size >= largeTarget {
-		return reducedEffort
+		return effort{rounds: 4, specialisations: 4, expressions: size}
 	}
-	return fullEffort
+	return effort{rounds: 12, specialisations: 24, expressions: size}
 }
+
+func (i *inference) isOutOfCalls() bool { return i.callsFollowed > i.effort.expressions+spareCalls }
 
 // open is the expected type of a value whose containers may later be given other elements.
 var open types.Type = &types.Cell{}

@@ -352,7 +352,9 @@ func (c *Checker) throughInstance(member *types.Member, t, self types.Type) type
 
 func (c *Checker) getDescriptor(value *types.Instance, instance, owner types.Type) types.Type {
 	getter := value.Class.Lookup("__get__")
-	if getter == nil {
+	if getter == nil && instance != types.None && value.Class.Lookup("__set__") != nil {
+		return types.Unknown // whatever __set__ has left in the instance
+	} else if getter == nil {
 		return value
 	}
 	return c.indirectly(func() types.Type {
@@ -485,7 +487,9 @@ func (c *Checker) superMember(super *types.Super, name string) types.Type {
 	if member == nil {
 		return nil
 	}
-	if object, ok := super.Self.(*types.ClassObject); ok {
+	if object, ok := super.Self.(*types.ClassObject); ok && fromObject && name == "__new__" {
+		return c.classMember(&types.ClassObject{Of: c.builtin(objectClass)}, name)
+	} else if ok {
 		return c.throughClass(member, c.specialize(member, instance, object.Of), object.Of)
 	}
 	return c.readMember(member, instance, super.Self)

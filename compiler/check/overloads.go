@@ -273,6 +273,8 @@ func (c *Checker) reportOverloads(callee *types.Overloaded, candidates []*types.
 	if found := c.errorf(k.node, code, "no overload of %s takes (%s)", name, strings.Join(given, ", ")); found != nil {
 		if found.Notes = notes; possibleNone {
 			found.help("test for None first").fallsBackTo(diag.PossibleNone)
+		} else if code == diag.TypeMismatch && isContainer(candidates[0].Receiver) {
+			found.fallsBackTo(diag.LeftToRunTime)
 		}
 	}
 }

@@ -77,8 +77,14 @@ func (c *Checker) inferCall(at syntax.Node, fn *function, args []types.Type) typ
 			return nil
 		}
 	}
-	f := c.specialise(fn, c.withoutOwnCells(fn, args))
 	fn.called = true
+	if c.callsFollowed++; c.isOutOfCalls() || fn.main.module.tangled {
+		if fn.def.Returns != nil {
+			return nil
+		}
+		return types.Pending
+	}
+	f := c.specialise(fn, c.withoutOwnCells(fn, args))
 	c.noteEntered(at, f)
 	if c.symbolic && f != fn.main && f.calledFrom == nil {
 		f.calledFrom = c.frame

@@ -340,6 +340,22 @@ func (c *Checker) typedDictDisplay(e *syntax.Dict, expected types.Type) types.Ty
 	return candidates[0]
 }
 
+// typedDictCall returns the TypedDict that "dict(key=value, ...)" is expected to be, or nil.
+func (c *Checker) typedDictCall(k *call) types.Type {
+	if k.expected == nil || slices.ContainsFunc(k.args, func(arg argument) bool { return arg.name == "" }) {
+		return nil
+	}
+	expected := types.Without(c.surface(k.expected), types.None)
+	members := types.Members(expected)
+	for _, member := range members {
+		object := &types.ClassObject{Of: member}
+		if isInstance(member) && c.typedDictOf(member) != nil && (len(members) == 1 || c.attempt(object, &call{args: slices.Clone(k.args)}) != nil) {
+			return c.constructTypedDict(object, k)
+		}
+	}
+	return nil
+}
+
 func (c *Checker) checkItems(e *syntax.Dict, want types.Type) {
 	record := c.typedDictOf(want)
 	given, vague := map[string]bool{}, false

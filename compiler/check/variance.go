@@ -138,6 +138,8 @@ func mapSignatures(t types.Type, change func(*types.Callable) *types.Callable) t
 			return nil
 		}
 		return types.Overloads(items)
+	case *types.Union:
+		return types.MapMembers(t, func(one types.Type) types.Type { return orUnknown(mapSignatures(one, change)) })
 	}
 	return t
 }

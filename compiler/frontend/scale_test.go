@@ -119,3 +119,19 @@ func BenchmarkExtremes(b *testing.B) {
 		})
 	})
 }
+
+// Each function is checked for 24 types, so the calls to follow outgrow the source.
+func TestInferenceStopsFollowingCalls(t *testing.T) {
+	for functions, wantErrors := range map[int]bool{2: true, 200: false} {
+		knot := "def same(x):\n    return x\n" + repeated(24, func(i int) string { return fmt.Sprintf("class C%d: ...\n", i) }) +
+			repeated(functions, func(i int) string {
+				return fmt.Sprintf("def f%d(x):\n", i) + strings.Repeat("    same(x)\n", 100) +
+					repeated(24, func(class int) string { return fmt.Sprintf("f%d(C%d())\n", i, class) })
+			})
+		folder := writeFiles(t, "knot.ppy", knot, "main.ppy", "import knot\nwrong: str = knot.same(1)\n")
+		result, err := CheckProgram([]string{folder}, Options{DiagnosticsOnly: true})
+		if err != nil || result.HasErrors() != wantErrors {
+			t.Errorf("with %d functions: %v, %v", functions, result.Diagnostics, err)
+		}
+	}
+}
