@@ -363,7 +363,7 @@ func (c *Checker) fitsInstance(got types.Type, want *types.Instance) bool {
 				return true
 			}
 		}
-		if c.passesFor(instance, want.Class) {
+		if c.passesFor(instance, want.Class) || c.mayBeStream(instance, want.Class) {
 			return true
 		}
 		if instance.Class.Is(types.TypedDict) && !want.Class.Is(types.Protocol) {
@@ -398,6 +398,11 @@ func (c *Checker) isStructural(class *types.Class) bool {
 
 var structuralClasses = setOf(`Iterable Iterator Reversible Sized Container Collection Hashable Awaitable AsyncIterable
 	AsyncIterator AbstractContextManager AbstractAsyncContextManager Buffer`)
+
+// mayBeStream reports whether an IO[Any], which the library gives where the mode decides, is wanted as text or bytes.
+func (c *Checker) mayBeStream(got *types.Instance, want *types.Class) bool {
+	return got.Class.Known == "_stream_types.IO" && types.IsGradual(got.Args[0]) && want.Module == got.Class.Module
+}
 
 func (c *Checker) argumentsFit(got, want *types.Instance) bool {
 	for i := range min(len(got.Args), len(want.Args), len(want.Class.Params())) {

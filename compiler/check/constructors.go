@@ -39,6 +39,8 @@ func (c *Checker) constructorOf(class *types.Class, instance *types.Instance) *c
 			if signature.Def.Has(types.InferredResult) || signature.Result == types.Unknown {
 				signature = signature.WithResult(instance)
 				signature.Def = nil
+			} else if !c.config.TypesOnly && create.Owner != class && sameClass(signature.Result, create.Owner.Of()) && create.Owner.Known == "" {
+				signature = signature.WithResult(instance) // written before Self was
 			}
 			return c.bindConstructor(signature, object, params)
 		})

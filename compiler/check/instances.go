@@ -66,7 +66,9 @@ func (c *Checker) narrowToClasses(t types.Type, classes []types.Type, positive b
 		kept.Loose = types.IsLoose(t)
 		for _, one := range types.Members(t) {
 			for _, class := range classes {
-				kept.Add(c.meet(one, class, invent))
+				if !c.isOtherAlternative(t, one, class) {
+					kept.Add(c.meet(one, class, invent))
+				}
 			}
 		}
 		if result := kept.Type(); result != types.Never {
@@ -74,6 +76,14 @@ func (c *Checker) narrowToClasses(t types.Type, classes []types.Type, positive b
 		}
 	}
 	return types.Never
+}
+
+// isOtherAlternative reports whether a test for a generic class is meant for another member of a
+// union than one, as that for Mapping is in "Mapping[K, V] | Iterable[tuple[K, V]]".
+func (c *Checker) isOtherAlternative(union, one, class types.Type) bool {
+	return isKnown(one, c.abc("Iterable").Class.Known) && hasTypeArguments(class) && !c.isCertainly(one, class) &&
+		slices.ContainsFunc(types.Members(union), func(other types.Type) bool { return sameClass(other, class) }) &&
+		c.upcast(c.nominal(class), c.abc("Mapping").Class) != nil
 }
 
 func narrowedVariable(variable *types.TypeVar, bound types.Type) types.Type {

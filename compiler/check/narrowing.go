@@ -107,8 +107,10 @@ func (c *Checker) narrowTruth(t types.Type, truth bool) types.Type {
 		case *types.Tuple:
 			can = truth && len(one.Elems) > 0 || !truth && (len(one.Elems) == 0 || len(one.Elems) == 1 && one.Variadic() == 0)
 		case *types.Instance:
-			if one.Class.Known == "builtins.bool" {
+			if one.Class.Known == "builtins.bool" && types.Type(one) == t {
 				return c.boolLiteral(truth)
+			} else if one.Class.Known == "builtins.bool" {
+				return explicit(c.boolLiteral(truth)) // a union would widen it again
 			}
 			if method := one.Class.Lookup("__bool__"); method != nil && classRank(one.Class) == 0 {
 				if signature, ok := method.Type().(*types.Callable); ok {
@@ -351,11 +353,25 @@ func (c *Checker) narrowByCall(t types.Type, test *syntax.Call, positive bool) t
 
 func (c *Checker) narrowByAttribute(t types.Type, attribute syntax.Expr, positive bool) types.Type {
 	name, ok := attribute.(*syntax.StrLit)
-	if !ok || !positive {
+	if !ok {
 		return t
 	}
-	if having := types.Filter(t, func(one types.Type) bool { return c.member(one, name.Value) != nil }); having != types.Never {
-		return having
+	kept := types.Filter(t, func(one types.Type) bool {
+		if positive {
+			return c.member(one, name.Value) != nil
+		}
+		return !c.hasMethod(one, name.Value) // a field may be unset
+	})
+	switch {
+	case kept != types.Never:
+		return kept
+	case positive:
+		return types.Unknown
 	}
-	return types.Unknown
+	return t
+}
+
+func (c *Checker) hasMethod(t types.Type, name string) bool {
+	instance, ok := t.(*types.Instance)
+	return ok && instance.Class.Lookup(name) != nil && instance.Class.Lookup(name).Is(types.Method)
 }
