@@ -434,6 +434,9 @@ func (c *Checker) applyDecorator(decorator syntax.Expr, t types.Type) types.Type
 	if types.IsGradual(value) {
 		return value
 	}
+	if self := implicitSelf(t); self != nil && c.tryCall(nil, value, t) == nil {
+		t = types.Substitute(t, []*types.TypeVar{self}, []types.Type{c.upperBound(self)}) // the decorator may name the class
+	}
 	k := &call{node: decorator, args: []argument{{node: decorator, typ: t}}}
 	result := c.surface(c.callEach(value, k))
 	if signature, ok := result.(*types.Callable); ok && signature.Def == nil && types.DefOf(t) != nil {
@@ -444,6 +447,15 @@ func (c *Checker) applyDecorator(decorator syntax.Expr, t types.Type) types.Type
 		return &marked
 	}
 	return c.keepCached(result, t)
+}
+
+// implicitSelf returns the type of a method's first parameter if that has no annotation, or nil.
+func implicitSelf(t types.Type) *types.TypeVar {
+	if signature, ok := t.(*types.Callable); ok && len(signature.Params) > 0 && signature.Params[0].Inferred {
+		self, _ := signature.Params[0].Type.(*types.TypeVar)
+		return self
+	}
+	return nil
 }
 
 // checkDefaults reports the default values that do not fit their parameters.
