@@ -13,7 +13,7 @@ func (f *Func) NewBlock() *Block {
 // NewValue returns a value that is in no block yet.
 func (f *Func) NewValue(op *Op, args ...*Value) *Value {
 	f.valueCount++
-	return &Value{ID: f.valueCount - 1, Op: op, Rep: op.Result, Args: args}
+	return &Value{ID: f.valueCount - 1, Op: op, Rep: op.Result, Args: slices.Clone(args)}
 }
 
 // Constant returns a value for c.

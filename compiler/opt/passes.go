@@ -34,12 +34,16 @@ func (run pipeline) pass(name string, apply func(*ir.Func)) {
 		}
 	}()
 	if apply(run.f); verifying {
-		if err := run.f.Verify(); err != nil {
-			panic(fmt.Sprintf("%v\n%s", err, run.f))
-		}
+		verify(run.f)
 	}
 	if traced != "" && traced == run.f.Symbol {
 		fmt.Fprintf(os.Stderr, "after %s:\n%s\n", name, run.f)
+	}
+}
+
+func verify(f *ir.Func) {
+	if err := f.Verify(); err != nil {
+		panic(fmt.Sprintf("%v\n%s", err, f))
 	}
 }
 
@@ -144,6 +148,7 @@ func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	if markWarm(run.f); p.Explaining {
 		p.remarkOn(run.f, fn)
 	}
+	run.pass("verify", verify) // in every build, so that a fault of a pass cannot become wrong code
 	run.pass("count references", func(f *ir.Func) { p.countReferences(f, p.mayBorrow(fn)) })
 	return run.f
 }

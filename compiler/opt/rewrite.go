@@ -1,6 +1,10 @@
 package opt
 
-import "rules_ppy/compiler/ir"
+import (
+	"slices"
+
+	"rules_ppy/compiler/ir"
+)
 
 // rewriter runs one round of rules over a function.
 type rewriter struct {
@@ -71,7 +75,7 @@ func (r *rewriter) drop(v *ir.Value) bool { return r.fold(v, ir.None) }
 
 // mutate makes v another operation that cannot fail, or one that fails if v could.
 func (r *rewriter) mutate(v *ir.Value, op *ir.Op, args ...*ir.Value) bool {
-	v.Op, v.Args, v.ArgHints, r.changed = op, args, nil, true
+	v.Op, v.Args, v.ArgHints, r.changed = op, slices.Clone(args), nil, true
 	return true
 }
 
