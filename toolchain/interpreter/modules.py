@@ -1,5 +1,6 @@
 """Imports, the program's own modules as the interpreter sees them, and the standard streams."""
 
+import os
 import sys
 
 from . import native, raw
@@ -18,11 +19,19 @@ def _own_dict(module: Module) -> dict[str, object]:
     return vars(Module)["__dict__"].__get__(module)
 
 
+def _folders_of(package: str) -> list[str]:
+    """Where the interpreter finds the members of a compiled package that were not compiled."""
+    folders = [os.path.join(root, *package.split(".")) for root in sys.path]
+    return [folder for folder in folders if os.path.isdir(folder)]
+
+
 class Twin(Module):
     """A compiled module."""
 
     def __getattr__(self, name: str) -> object:
         value = native.get_global(_names[id(self)], name)
+        if value is raw.DONE and name == "__path__" and (folders := _folders_of(_names[id(self)])):
+            return folders
         if value is raw.DONE:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         return value

@@ -94,7 +94,9 @@ ppy_value ppy_generic_get_attribute(ppy_value object, ppy_value name) {
 }
 
 ppy_value ppy_find_attribute(ppy_value object, ppy_value name) {
-  ppy_value result = find(object, name);
+  // After a star import each use of a builtin misses here, and the module's hook would only word an error.
+  bool skips_hook = ppy_is_exactly(object, PPY_CLASS_module) && !ppy_str_equal(name, PPY_STR("__name__"));
+  ppy_value result = skips_hook ? find_generically(object, ppy_class_of(object), name) : find(object, name);
   return !result && ppy_swallow(PPY_CLASS_AttributeError) ? PPY_MISSING : result;
 }
 
