@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 )
 
 // tidySymbols leaves only functions in the symbol table of an ELF executable. Profilers need no more,
@@ -52,6 +53,9 @@ func (o Options) tidySymbols(path string, rename func(symbol string) string) err
 	if err != nil {
 		return err
 	}
+	// A process forked meanwhile would hold the file open for writing, and then nobody could run it.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	return os.WriteFile(path, image, 0) // the file exists, and keeps its mode
 }
 

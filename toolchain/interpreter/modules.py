@@ -43,12 +43,14 @@ class Twin(Module):
             native.set_global(_names[id(self)], name, value)
 
     def __dir__(self) -> list[str]:
-        return list({*_own_dict(self), *_own_dict(self).get("__all__", ())})
+        return list({*_own_dict(self), *_own_dict(self).get("__all__", ()), *native.global_names(_names[id(self)])})
 
     @property
     def __dict__(self) -> dict[str, object]:
-        for name in list(_offered.get(_names[id(self)], ())):
-            if (value := native.get_global(_names[id(self)], name)) is not raw.DONE:
+        # Each value crosses, and containers are copied, so only doctest, which searches them all, gets all.
+        module = _names[id(self)]
+        for name in native.global_names(module) if "doctest" in sys.modules else list(_offered.get(module, ())):
+            if (value := native.get_global(module, name)) is not raw.DONE:
                 _own_dict(self)[name] = value
         return _own_dict(self)
 
@@ -64,6 +66,9 @@ def twin(name: str) -> Module:
         module = make_twin(Module(name), name)
         if registers_twins and native.is_own_module(name):
             sys.modules.setdefault(name, module)
+            package = name
+            while package := package.rpartition(".")[0]:  # an import by name, as pickle's, goes through them
+                sys.modules.setdefault(package, twin(package))
     return _twins[name]
 
 
