@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_ppy/compiler/binding"
 	"rules_ppy/compiler/diag"
 	"rules_ppy/compiler/source"
 	"rules_ppy/compiler/syntax"
@@ -19,10 +20,11 @@ type module struct {
 	root string // the folder that its name starts from, unless a rule says otherwise
 	name string
 
-	file    *source.File
-	unread  bool // it is generated or broken, so it may import more than uses shows
-	uses    []use
-	defines map[string]bool // what an __init__ file binds, its own submodules aside
+	file     *source.File
+	unread   bool // it is generated or broken, so it may import more than uses shows
+	uses     []use
+	optional binding.OptionalImports
+	defines  map[string]bool // what an __init__ file binds, its own submodules aside
 
 	hasTests, hasMainGuard, endsInWork bool
 
@@ -58,7 +60,7 @@ func (m *module) read(repository string) (problems []diag.Diagnostic) {
 
 func (m *module) noteUses(tree *syntax.Module) {
 	bound := map[string]string{} // the dotted name behind each imported one
-	m.defines = map[string]bool{}
+	m.defines, m.optional = map[string]bool{}, binding.FindOptionalImports(tree)
 	for _, imported := range project.ImportsOf(m.name, m.path, tree) {
 		m.uses = append(m.uses, use{imported.Module, imported.Member, imported.Span, false})
 		switch name := imported.Binds; {

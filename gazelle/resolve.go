@@ -156,7 +156,7 @@ func (r *resolution) addOutsiders(m *module) (unplaced []diag.Diagnostic) {
 		isOurs := r.find(name, m) != nil || member == "" && r.packages[name]
 		if label, ok := r.outsider(strings.TrimSuffix(u.module+"."+u.member, "."), isOurs); ok {
 			r.deps[label] = true
-		} else if !isOurs && !reported[name] {
+		} else if !isOurs && !reported[name] && !m.optional.Has(u.span) {
 			reported[name] = true
 			unplaced = append(unplaced, r.unknownModule(m, name, u.span))
 		}

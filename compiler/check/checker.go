@@ -99,6 +99,9 @@ type Module struct {
 	attributes  map[string]uint8           // see attributeUses
 	starring    bool                       // its star imports are being searched
 
+	optionalImports binding.OptionalImports // nil until they are needed
+	absent          map[string]string       // see facts.Module
+
 	inTarget   bool
 	tangled    bool          // its inference ran out of calls, so other targets follow none into it
 	recorded   []types.Type  // by syntax.ID

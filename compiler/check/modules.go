@@ -221,14 +221,41 @@ func (c *Checker) missingModule(at syntax.Node, name, wanted string) types.Type 
 	if standardModules[topPackage(name)] && !c.config.TypesOnly {
 		code, format = diag.Unsupported, "the standard module `%s` is not modelled"
 	}
-	if found := c.errorf(at, code, format, name); found != nil && !c.module.Foreign && c.config.MissingModuleHelp != nil {
+	found := c.errorf(at, code, format, name)
+	if found != nil && !c.module.Foreign && c.config.MissingModuleHelp != nil {
 		found.Help = c.config.MissingModuleHelp(wanted)
+	}
+	if found != nil && code == diag.UnknownModule && c.isOptionalImport(at) {
+		found.fallsBackTo(diag.LeftToRunTime)
+		c.module.noteAbsent(name)
 	}
 	return types.Unknown
 }
 
+func (c *Checker) isOptionalImport(at syntax.Node) bool {
+	if c.module.optionalImports == nil {
+		c.module.optionalImports = append(binding.OptionalImports{}, binding.FindOptionalImports(c.module.Tree)...)
+	}
+	return c.module.optionalImports.Has(at.Range())
+}
+
+// noteAbsent records which part of a missing module's name is the first that an import cannot find.
+func (m *Module) noteAbsent(name string) {
+	first := name
+	for end := strings.LastIndexByte(first, '.'); end > 0 && m.checker.config.Import(first[:end]) == nil; end = strings.LastIndexByte(first, '.') {
+		first = first[:end]
+	}
+	if m.absent == nil {
+		m.absent = map[string]string{}
+	}
+	m.absent[name] = first
+}
+
 func (c *Checker) missingModuleMember(at syntax.Node, module *types.Module, name string) {
-	found := c.errorf(at, diag.UnknownAttribute, "module `%s` has no attribute `%s`", module.Name, name).fallsBackTo("")
+	found := c.errorf(at, diag.UnknownAttribute, "module `%s` has no attribute `%s`", module.Name, name)
+	if found != nil && !c.isOptionalImport(at) {
+		found.fallsBackTo("")
+	}
 	if module.Source != nil {
 		found.suggest(name, module.Source.Names)
 	}

@@ -12,6 +12,9 @@ type Module struct {
 	// target or parameter the type of the value bound there. Nil means that nothing is known.
 	Hints   []*Hint
 	Records map[*syntax.ClassDef]*Record
+	// Absent holds the missing modules whose import is left to fail at run time, each with the
+	// first package on the way to it that is missing, or else itself.
+	Absent map[string]string
 }
 
 // Hint is a static type, reduced to the classes that a value is likely to have. Equal hints

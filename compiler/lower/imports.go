@@ -9,6 +9,12 @@ import (
 )
 
 func (b *builder) importModule(name string) *ir.Value {
+	if missing := b.Facts.Absent[name]; missing != "" {
+		if parent := ir.PackageOf(missing); parent != "" && !b.isHosted(parent) {
+			b.importModule(parent)
+		}
+		return b.support("refuse_import", b.Str(missing))
+	}
 	if name != b.Name {
 		b.module.Imports = append(b.module.Imports, name)
 	}
@@ -37,7 +43,7 @@ func (b *builder) importStatement(statement *syntax.Import) {
 			continue
 		}
 		module := b.importModule(alias.Name.Text)
-		if !alias.Renamed {
+		if !alias.Renamed && b.Facts.Absent[alias.Name.Text] == "" {
 			top, _, _ := strings.Cut(alias.Name.Text, ".")
 			module = b.moduleValue(top)
 		}

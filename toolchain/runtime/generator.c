@@ -47,10 +47,13 @@ static ppy_value resume(ppy_value v, ppy_value sent) {
     ppy_replace(&ppy_pending, PPY_NULL);
     return ppy_raise(PPY_CLASS_ValueError, "%s already executing", noun(v));
   }
+  if (self->state == PPY_FINISHED && ppy_class_id(v) == PPY_CLASS_coroutine) {
+    ppy_replace(&ppy_pending, PPY_NULL);
+    return ppy_raise(PPY_CLASS_RuntimeError, "cannot reuse already awaited coroutine");
+  }
   if (self->state == PPY_UNSTARTED && !sent) ppy_generator_drop_frame(self);
   if (self->state == PPY_FINISHED) {
     if (!sent) return PPY_NULL;
-    if (ppy_class_id(v) == PPY_CLASS_coroutine) return ppy_raise(PPY_CLASS_RuntimeError, "cannot reuse already awaited coroutine");
     ppy_replace(&returned, PPY_NONE);
     return PPY_DONE;
   }
