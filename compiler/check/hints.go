@@ -26,7 +26,7 @@ type hinter struct {
 
 func (c *Checker) factsOf(m *Module) *facts.Module {
 	h := &hinter{c, map[types.Type]*facts.Hint{}, map[string]*facts.Hint{}, map[*facts.Hint]string{}}
-	result := &facts.Module{Hints: make([]*facts.Hint, m.Tree.IDCount), Records: map[*syntax.ClassDef]*facts.Record{}, Absent: m.absent}
+	result := &facts.Module{Hints: make([]*facts.Hint, m.Tree.IDCount), Records: map[*syntax.ClassDef]*facts.Record{}, Absent: m.absent, Stars: m.starredNames()}
 	for id, t := range m.recorded {
 		if literal, ok := t.(*types.Literal); ok {
 			t = literal.Class.Of()

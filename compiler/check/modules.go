@@ -7,6 +7,7 @@ import (
 
 	"rules_ppy/compiler/binding"
 	"rules_ppy/compiler/diag"
+	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
 	"rules_ppy/compiler/types"
@@ -60,7 +61,8 @@ func (m *Module) flagsOf(symbol *scope.Symbol) types.MemberFlags {
 	switch b.Kind {
 	case binding.Import:
 		alias := importedNames(b.Node)[b.Index]
-		if m.IsStub && (!alias.Renamed || alias.Binds.Text != alias.Name.Text) && !slices.Contains(m.All, symbol.Name) {
+		isForItself := (m.IsStub || m.Library) && !alias.Renamed || m.IsStub && alias.Binds.Text != alias.Name.Text
+		if isForItself && !slices.Contains(m.All, symbol.Name) {
 			return types.Imported | types.Hidden
 		}
 		return types.Imported
@@ -103,6 +105,20 @@ func (m *Module) starred(name string) *types.Member {
 		}
 	}
 	return nil
+}
+
+// starredNames returns the names that each star import binds, where the module's source tells.
+func (m *Module) starredNames() (stars []facts.Star) {
+	for _, star := range m.Stars {
+		if origin := m.checker.config.Import(m.Origin(star)); origin != nil && origin.Source != nil {
+			names := slices.DeleteFunc(origin.Source.Names(), func(name string) bool {
+				member := origin.Source.Member(name)
+				return !isStarred(origin, name) || member == nil || member.Is(types.Hidden)
+			})
+			stars = append(stars, facts.Star{Statement: star, Names: names, Library: origin.Library})
+		}
+	}
+	return stars
 }
 
 // isStarred reports whether a star import of a module would take a name that it has.

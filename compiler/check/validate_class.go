@@ -242,6 +242,36 @@ func (c *Checker) checkDataclass(k *class) {
 		c.badDeclaration(k.def.Name, "a dataclass with `slots=True` cannot set `__slots__` too")
 	}
 	c.checkFieldDefaults(k)
+	if k.decorator != nil {
+		c.checkDataclassConflicts(k)
+	}
+}
+
+var generatedMethods = []struct {
+	option string
+	names  []string
+}{{"order", orderings}, {"unsafe_hash", []string{"__hash__"}}, {"frozen", []string{"__setattr__", "__delattr__"}}}
+
+// checkDataclassConflicts reports what makes CPython's decorator raise.
+func (c *Checker) checkDataclassConflicts(k *class) {
+	record := k.Record()
+	if record.Has(types.WithOrder) && !record.Has(types.WithEq) {
+		c.badDeclaration(k.def.Name, "a dataclass with `order=True` cannot have `eq=False`")
+	}
+	for _, generated := range generatedMethods {
+		for _, name := range generated.names {
+			if _, keys := k.definitions(name); len(keys) > 0 && record.Has(recordOptions[generated.option]) {
+				c.badDeclaration(k.position(name), "a dataclass with `%s=True` cannot define `%s` too", generated.option, name)
+			}
+		}
+	}
+	defer c.leave(c.context)
+	c.scope = k.body
+	for _, statement := range k.def.Body {
+		if assignment, ok := statement.(*syntax.Assign); ok && c.isFieldSpecifier(k.body, assignment.Value) {
+			c.badDeclaration(assignment.Targets[0], "a field of a dataclass needs an annotation")
+		}
+	}
 }
 
 // definesTransform reports whether a class is made a dataclass only by naming a metaclass that transforms.
@@ -301,6 +331,17 @@ func (c *Checker) checkNamedTuple(k *class) {
 }
 
 func (c *Checker) checkEnum(k *class) {
+	assigned := map[string]bool{}
+	for _, statement := range k.def.Body {
+		if assignment, ok := statement.(*syntax.Assign); ok {
+			if target, ok := assignment.Targets[0].(*syntax.Name); ok {
+				if member := k.Own(target.Text); assigned[target.Text] && member != nil && member.Is(types.EnumMember) && k.Own("_ignore_") == nil {
+					c.badDeclaration(target, "the enum already has a member `%s`", target.Text)
+				}
+				assigned[target.Text] = true
+			}
+		}
+	}
 	declared := k.Lookup("_value_")
 	for _, name := range k.Names() {
 		member := k.Own(name)

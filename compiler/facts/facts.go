@@ -15,6 +15,14 @@ type Module struct {
 	// Absent holds the missing modules whose import is left to fail at run time, each with the
 	// first package on the way to it that is missing, or else itself.
 	Absent map[string]string
+	Stars  []Star // in the order in which they are written
+}
+
+// Star is a star import, with the names that it binds.
+type Star struct {
+	Statement *syntax.ImportFrom
+	Names     []string
+	Library   bool // it imports from the standard library
 }
 
 // Hint is a static type, reduced to the classes that a value is likely to have. Equal hints

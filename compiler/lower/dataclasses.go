@@ -13,6 +13,8 @@ type dataclassField struct {
 	facts.Field
 	defaultValue *ir.Value
 	factory      string // the name of a builtin, if that is the factory
+	// isComputed says that only the running program knows what the class body gives: a value, a descriptor or a Field.
+	isComputed bool
 }
 
 func (b *builder) dataclass(record *facts.Record, bases *ir.Value) {
@@ -26,7 +28,11 @@ func (b *builder) dataclass(record *facts.Record, bases *ir.Value) {
 			if written == nil {
 				written = b.Const(ir.Missing)
 			}
-			specs = append(specs, b.Tuple(b.Str(field.Name), written, b.Const(ir.Bool(field.KeywordOnly)), b.Const(ir.Bool(field.InitVar))))
+			spec := []*ir.Value{b.Str(field.Name), written}
+			for _, flag := range []bool{field.KeywordOnly, field.InitVar, field.Init, field.Compare, field.Hash} {
+				spec = append(spec, b.Const(ir.Bool(flag)))
+			}
+			specs = append(specs, b.Tuple(spec...))
 		}
 		if field.Init && !field.KeywordOnly {
 			matched = append(matched, field.Name)
@@ -62,7 +68,7 @@ func (b *builder) dataclass(record *facts.Record, bases *ir.Value) {
 
 // settleDefault finds a field's default, and puts it in the class in place of a field(...) call.
 func (b *builder) settleDefault(field *dataclassField, table *ir.Value) {
-	_, written := b.writtenValue(field.Name)
+	given, written := b.writtenValue(field.Name)
 	call, isSpecifier := written.(*syntax.Call)
 	if isSpecifier = isSpecifier && b.qualifiedName(call.Func) == "dataclasses.field"; isSpecifier {
 		written = nil
@@ -80,8 +86,13 @@ func (b *builder) settleDefault(field *dataclassField, table *ir.Value) {
 	if field.HasDefault {
 		if constant := constantOf(written); constant != nil {
 			field.defaultValue = b.Const(constant)
+		} else if entry := b.op(ir.GetItem, table, b.Str(field.Name)); isSpecifier {
+			field.defaultValue = b.attribute(entry, "default")
 		} else {
-			field.defaultValue = b.attribute(b.op(ir.GetItem, table, b.Str(field.Name)), "default")
+			field.defaultValue, field.isComputed = b.callMethod(entry, "_fixed_default"), true
+			if given != nil {
+				b.Store(b.slot(b.scope.Lookup(field.Name)), b.callMethod(entry, "_class_attribute", given))
+			}
 		}
 	}
 	switch {
@@ -126,6 +137,10 @@ func (b *builder) dataclassInit(record *facts.Record, fields []dataclassField) {
 			switch {
 			case field.Init && field.HasFactory:
 				v = b.orElse(args[position[field.Name]], ir.Missing, func() *ir.Value { return b.callFactory(field) })
+			case field.Init && field.isComputed:
+				v = b.orElse(args[position[field.Name]], ir.Missing, func() *ir.Value {
+					return b.callWith(b.fieldOption(field, "_late_default"), b.ownClass())
+				})
 			case field.Init:
 				v = args[position[field.Name]]
 			case field.HasFactory:

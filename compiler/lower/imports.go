@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"slices"
 	"strings"
 
 	"rules_ppy/compiler/ir"
@@ -60,7 +61,7 @@ func (b *builder) importFrom(statement *syntax.ImportFrom) {
 	var module *ir.Value
 	for _, alias := range statement.Names {
 		if alias.Binds == nil {
-			b.support("import_all", b.globals(), b.importModule(name))
+			b.support("import_all", b.globals(), b.importModule(name), b.Const(b.offeredNames(statement)))
 			return
 		}
 		if b.isDropped(alias) {
@@ -80,6 +81,16 @@ func (b *builder) importFrom(statement *syntax.ImportFrom) {
 		}
 		b.storeName(alias.Binds, b.Emit(ir.ImportName, module, b.Str(alias.Name.Text), submodule))
 	}
+}
+
+// offeredNames returns all that a star import may take from a library module, whose own imports are not for others, or else None.
+func (l *lowerer) offeredNames(statement *syntax.ImportFrom) *ir.Constant {
+	for _, star := range l.Facts.Stars {
+		if star.Statement == statement && star.Library {
+			return ir.StrTuple(star.Names)
+		}
+	}
+	return ir.None
 }
 
 func (l *lowerer) absoluteModule(statement *syntax.ImportFrom) string {
@@ -102,6 +113,11 @@ func (l *lowerer) qualifiedName(e syntax.Expr) string {
 	case *syntax.Name:
 		if symbol := l.symbolOf(e); symbol != nil {
 			return l.importedAs(symbol)
+		}
+		for _, star := range slices.Backward(l.Facts.Stars) {
+			if slices.Contains(star.Names, e.Text) {
+				return l.absoluteModule(star.Statement) + "." + e.Text
+			}
 		}
 		return "builtins." + e.Text
 	case *syntax.Attribute:
