@@ -65,6 +65,7 @@ func (c *Checker) functionOf(outer *frame, def *syntax.FunctionDef, in *scope.Sc
 // decoratorFlags holds the decorators that mark a function and leave its type alone.
 var decoratorFlags = map[string]types.FunctionFlags{
 	"builtins.staticmethod": types.StaticMethod, "builtins.classmethod": types.ClassMethod,
+	"abc.abstractstaticmethod": types.StaticMethod | types.AbstractMethod, "abc.abstractclassmethod": types.ClassMethod | types.AbstractMethod,
 	"abc.abstractmethod": types.AbstractMethod, "typing.final": types.FinalMethod, "typing.overload": types.Overload,
 	"typing.override": types.Override, "ppy.pure": types.Pure, "ppy.vouch": types.Vouched,
 	"warnings.deprecated": types.Deprecated, "typing.deprecated": types.Deprecated,
@@ -91,7 +92,7 @@ func (c *Checker) flagsOfFunction(fn *function) (flags types.FunctionFlags) {
 	}
 	if fn.owner != nil {
 		switch def.Name.Text {
-		case "__new__":
+		case "__new__", "_generate_next_value_":
 			flags |= types.StaticMethod
 		case "__init_subclass__", "__class_getitem__":
 			flags |= types.ClassMethod
