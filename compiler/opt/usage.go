@@ -49,6 +49,9 @@ func (p *Program) findUsage(modules []*ir.Module) {
 			p.seesLifetimes = p.seesLifetimes || !strings.HasPrefix(m.Name, "_builtins") && (hasFinaliser || opensFiles(m))
 			p.runsAtRelease = p.runsAtRelease || slices.Contains([]string{"threading", "signal", "weakref", ir.BridgeModule}, m.Name)
 			p.assignsByName = p.assignsByName || m.Name == "unittest.mock" || m.Name == ir.ExtensionModule
+			if m.Name == "unittest.mock" {
+				p.defined["__class__"] = true // a mock poses as its spec
+			}
 			continue
 		}
 		p.assignsByName = p.assignsByName || slices.ContainsFunc(m.Hosted, func(need ir.Need) bool { return need.What == "exec" })

@@ -172,6 +172,8 @@ def mirror(described: Description) -> type:
         namespace["__buffer__"] = _lend_memory
     if "builtins.tuple" in described.lineage:
         namespace["__new__"] = Mirror.__call__
+    if kinds.pop("__class__", None):  # assigning it later would change the metaclass
+        namespace["__class__"] = native.same(described.members["__class__"])
     real = described.real()
     if real:  # isinstance then takes its instances for the twin's
         namespace["__class__"] = property(lambda self: real if type(self) is cls else type(self))

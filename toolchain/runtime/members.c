@@ -28,4 +28,6 @@ ppy_value ppy_loaded_module(ppy_value name) {
   return PPY_NONE;
 }
 
+void ppy_open_class(ppy_value cls) { PPY_AS(ppy_class, cls)->flags |= PPY_OPEN_CLASS; }
+
 void ppy_forbid_instances(ppy_value cls) { PPY_AS(ppy_class, cls)->abstract = true; }
