@@ -16,7 +16,7 @@ func runnable(t *testing.T, folders ...string) (files []string) {
 		files = append(files, found...)
 	}
 	return slices.DeleteFunc(files, func(file string) bool {
-		return slices.Contains([]string{"mistakes.ppy", "pydantic_models.ppy", "standard_streams.ppy"}, filepath.Base(file))
+		return slices.Contains([]string{"mistakes.ppy", "pydantic_models.ppy", "standard_streams.ppy", "accumulators.ppy"}, filepath.Base(file))
 	})
 }
 
