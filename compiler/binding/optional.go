@@ -34,7 +34,7 @@ func FindOptionalImports(tree *syntax.Module) (found OptionalImports) {
 
 // Has reports whether a place lies in one of the imports.
 func (o OptionalImports) Has(at source.Span) bool {
-	return slices.ContainsFunc(o, func(span source.Span) bool { return span.Start <= at.Start && at.Start < span.End })
+	return slices.ContainsFunc(o, func(span source.Span) bool { return span.Holds(at) })
 }
 
 func catchesImportError(handler *syntax.ExceptHandler) bool {

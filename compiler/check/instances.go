@@ -81,7 +81,7 @@ func (c *Checker) narrowToClasses(t types.Type, classes []types.Type, positive b
 // isOtherAlternative reports whether a test for a generic class is meant for another member of a
 // union than one, as that for Mapping is in "Mapping[K, V] | Iterable[tuple[K, V]]".
 func (c *Checker) isOtherAlternative(union, one, class types.Type) bool {
-	return isKnown(one, c.abc("Iterable").Class.Known) && hasTypeArguments(class) && !c.isCertainly(one, class) &&
+	return hasTypeArguments(class) && isKnown(one, c.abc("Iterable").Class.Known) &&
 		slices.ContainsFunc(types.Members(union), func(other types.Type) bool { return sameClass(other, class) }) &&
 		c.upcast(c.nominal(class), c.abc("Mapping").Class) != nil
 }

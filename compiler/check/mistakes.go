@@ -159,7 +159,7 @@ func ignoredLines(m *Module) (lines map[int]bool, wholeFile bool) {
 }
 
 func contains(outer source.Span, inner syntax.Node) bool {
-	return outer.Start <= inner.Range().Start && inner.Range().Start < outer.End
+	return outer.Holds(inner.Range())
 }
 
 // inBoundary reports whether ppy.dynamic applies to a node of the current module.

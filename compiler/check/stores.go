@@ -163,9 +163,7 @@ func (c *Checker) storeOnInstance(instance *types.Instance, self types.Type, sto
 }
 
 func (c *Checker) callSetter(setter types.Type, store attributeStore, first ...argument) {
-	c.eachMember(setter, func(one types.Type) types.Type {
-		return c.callSingle(one, &call{node: store.target, args: append(first, argument{node: store.at, typ: store.value})})
-	})
+	c.callEach(setter, &call{node: store.target, args: append(first, argument{node: store.at, typ: store.value})})
 }
 
 func (c *Checker) whyReadOnly(member *types.Member, class *types.Class) string {

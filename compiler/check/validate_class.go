@@ -330,18 +330,26 @@ func (c *Checker) checkNamedTuple(k *class) {
 	}
 }
 
-func (c *Checker) checkEnum(k *class) {
+func (c *Checker) checkRepeatedMembers(k *class) {
 	assigned := map[string]bool{}
 	for _, statement := range k.def.Body {
-		if assignment, ok := statement.(*syntax.Assign); ok {
-			if target, ok := assignment.Targets[0].(*syntax.Name); ok {
-				if member := k.Own(target.Text); assigned[target.Text] && member != nil && member.Is(types.EnumMember) && k.Own("_ignore_") == nil {
-					c.badDeclaration(target, "the enum already has a member `%s`", target.Text)
-				}
-				assigned[target.Text] = true
-			}
+		assignment, ok := statement.(*syntax.Assign)
+		if !ok {
+			continue
 		}
+		target, ok := assignment.Targets[0].(*syntax.Name)
+		if !ok {
+			continue
+		}
+		if member := k.Own(target.Text); assigned[target.Text] && member != nil && member.Is(types.EnumMember) && k.Own("_ignore_") == nil {
+			c.badDeclaration(target, "the enum already has a member `%s`", target.Text)
+		}
+		assigned[target.Text] = true
 	}
+}
+
+func (c *Checker) checkEnum(k *class) {
+	c.checkRepeatedMembers(k)
 	declared := k.Lookup("_value_")
 	for _, name := range k.Names() {
 		member := k.Own(name)

@@ -14,6 +14,9 @@ type Span struct{ Start, End int32 }
 // Range returns s, so that whatever embeds a Span has a position.
 func (s Span) Range() Span { return s }
 
+// Holds reports whether another span starts inside this one.
+func (s Span) Holds(inner Span) bool { return s.Start <= inner.Start && inner.Start < s.End }
+
 // File is decoded source text: UTF-8, without a byte order mark, with "\n" for every line end.
 type File struct {
 	Path string // as the user gave it
