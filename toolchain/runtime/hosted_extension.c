@@ -6,14 +6,14 @@
 #ifndef _WIN32
 #include <dlfcn.h>
 
-static ppy_module *own_module, *bridge_module;
+static ppy_module *own_module;
 static uint32_t numbered;
 
 static void start_runtime(void) {
   ppy_start_classes(numbered);
   ppy_import((ppy_value)&ppy_module_builtins);
   if (!ppy_failed()) ppy_import((ppy_value)&ppy_module__0builtins_1support);
-  if (!ppy_failed()) ppy_import((ppy_value)bridge_module);
+  if (!ppy_failed()) ppy_import((ppy_value)ppy_bridge.module);
   if (ppy_failed()) ppy_fatal("ppy: the runtime of an extension did not load");
 }
 
@@ -21,7 +21,7 @@ static int fill(PyObject *target) {
   ppy_claim_thread();
   if (!ppy_classes) start_runtime();
   ppy_value opaque = ppy_opaque(py_retain(target));
-  ppy_release_nullable(ppy_call2(*ppy_module_slot(bridge_module, PPY_STR("fill")), opaque, (ppy_value)own_module));
+  ppy_release_nullable(ppy_call2(*ppy_module_slot(ppy_bridge.module, PPY_STR("fill")), opaque, (ppy_value)own_module));
   ppy_release(opaque);
   return ppy_failed() ? ppy_raise_outward(), -1 : 0;
 }
@@ -44,7 +44,7 @@ void *ppy_extension(ppy_module *module, ppy_module *bridge, uint32_t numbered_cl
     return NULL;
   }
   own_module = module;
-  bridge_module = bridge;
+  ppy_bridge.module = bridge;
   numbered = numbered_classes;
   return py.PyModuleDef_Init(&definition);
 }

@@ -12,9 +12,11 @@
 // program that fills tables. One that stays small keeps its small pages.
 void ppy_expect_filling(void *block, size_t size) {
   static char *start, *advised;
+  if (size >= 2 * HUGE_PAGE) madvise((void *)((size_t)block & -4096), size + ((size_t)block & 4095), MADV_HUGEPAGE);
+  // Beside an interpreter, malloc's heap is mostly another's, and the kernel would fill its gaps bit by bit.
+  if (ppy_bridge.module) return;
   char *end = sbrk(0);
   if (!start) start = advised = end;
-  if (size >= 2 * HUGE_PAGE) madvise((void *)((size_t)block & -4096), size + ((size_t)block & 4095), MADV_HUGEPAGE);
   if (end < advised) advised = end;
   if (end == advised || end - start < (long)HUGE_PAGE) return;
   mallopt(M_TOP_PAD, 2 * HUGE_PAGE);
