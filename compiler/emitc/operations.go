@@ -106,6 +106,10 @@ func (b *body) expression(v *ir.Value) string {
 		if v.Int == 1 {
 			return fmt.Sprintf("ppy_class_id(%s) >= %s && %s", args[0], numberedID(len(b.ClassNumbers)), call("ppy_is_derived", args))
 		}
+	case ir.ListItem:
+		if v.Int == 1 {
+			return call("ppy_list_item_in_turn", args)
+		}
 	case ir.Step:
 		if v.Block.Warm {
 			return call("ppy_step_inline", args)

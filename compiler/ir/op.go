@@ -313,7 +313,7 @@ var (
 	MakeList      = define(Op{Name: "list_from", Result: Word, Effect: Adds, Fails: true, Class: "list"}).spreadFrom(0)
 	ListAppend    = define(Op{Name: "list_append", Effect: Adds, Fails: true, Takes: 2})
 	ListLength    = define(Op{Name: "list_length", Result: RawInt, Effect: Reads})
-	ListItem      = define(Op{Name: "list_item", Result: Word, Effect: Reads, Ownership: Held})
+	ListItem      = define(Op{Name: "list_item", Result: Word, Effect: Reads, Ownership: Held}) // Int is 1 if a loop takes them in turn
 	MakeDict      = define(Op{Name: "dict_new", Result: Word, Effect: Allocates, Class: "dict"})
 	DictSet       = generic("dict_set", Void)
 	BuildString   = define(Op{Name: "str_build", Result: Word, Effect: Adds, Fails: true, Class: "str"}).spreadFrom(0)

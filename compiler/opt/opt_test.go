@@ -87,3 +87,20 @@ func TestRecursionIsNotUnfolded(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyLoopsThroughObjectsFetchAhead(t *testing.T) {
+	modules := load(t, "testdata/items_in_turn.ppy")
+	program := opt.NewProgram(modules)
+	want := map[string]bool{"ahead_by_iterating": true, "ahead_by_index": true, "over_numbers": false, "in_strides": false}
+	got := map[string]bool{}
+	for _, f := range modules[0].Funcs {
+		if _, isTested := want[f.QualifiedName]; isTested {
+			got[f.QualifiedName] = slices.ContainsFunc(opt.HotLoopValues(program.Optimised(f)), func(v *ir.Value) bool {
+				return v.Op == ir.ListItem && v.Int == 1
+			})
+		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -148,6 +148,7 @@ func (p *Program) Optimised(source *ir.Func) *ir.Func {
 	if markWarm(run.f); p.Explaining {
 		p.remarkOn(run.f, fn)
 	}
+	run.pass("fetch ahead", markItemsInTurn)
 	run.pass("verify", verify) // in every build, so that a fault of a pass cannot become wrong code
 	run.pass("count references", func(f *ir.Func) { p.countReferences(f, p.mayBorrow(fn)) })
 	return run.f

@@ -80,9 +80,8 @@ func (a *analysis) counterBound(phi *ir.Value, depth int) interval {
 		return allSmall
 	}
 	result := interval{ir.SmallMax, ir.SmallMin}
-	add, _ := ir.SmallOperator("add")
 	for i, arg := range phi.Args {
-		if arg.Op == add && arg.Args[0] == phi && arg.Args[1].Is(ir.SmallConst) && arg.Args[1].Const.Int >= 0 {
+		if increment(phi, arg) >= 0 {
 			result.high = ir.SmallMax
 			continue
 		}
@@ -90,6 +89,14 @@ func (a *analysis) counterBound(phi *ir.Value, depth int) interval {
 		result = interval{min(result.low, each.low), max(result.high, each.high)}
 	}
 	return result
+}
+
+// increment returns the constant that a value adds to a counter, or -1 if it is no such sum.
+func increment(counter, sum *ir.Value) int64 {
+	if add, _ := ir.SmallOperator("add"); sum.Op == add && sum.Args[0] == counter && sum.Args[1].Is(ir.SmallConst) {
+		return sum.Args[1].Const.Int
+	}
+	return -1
 }
 
 var (

@@ -44,6 +44,10 @@ void ppy_list_clear(ppy_value list) {
   if (!old.capacity) return;
   self->length = self->capacity = 0;
   self->items = 0;
+  while (old.length >= PPY_FETCH_FROM) {
+    ppy_fetch_ahead(old.items + old.length - 1, -1);
+    for (int i = 0; i < PPY_FETCH_BATCH; i++) ppy_release(old.items[--old.length]);
+  }
   while (old.length > 0) ppy_release(old.items[--old.length]);
   ppy_free(old.items, old.capacity * sizeof(ppy_value));
 }
@@ -189,7 +193,7 @@ int ppy_list_compare(ppy_value left, ppy_value right, int64_t comparison) { retu
 
 static void traverse(ppy_value list, ppy_visitor visit) {
   for (int64_t i = 0; i < LIST(list)->length; i++) {
-    if (ppy_is_pointer(LIST(list)->items[i])) visit(LIST(list)->items[i]);
+    if (ppy_is_pointer(LIST(list)->items[i])) visit(ppy_list_item_in_turn(list, i));
   }
 }
 
