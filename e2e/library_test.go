@@ -17,6 +17,14 @@ func TestCoveragePage(t *testing.T) {
 	}
 }
 
+func TestLibraryLeavesPrivateNamesToSubclasses(t *testing.T) {
+	t.Parallel()
+	output, err := exec.CommandContext(t.Context(), "python3", "-B", "../tools/library_privates.py").CombinedOutput()
+	if err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
 // TestCPythonsOwnModules builds four modules of the installed CPython as a project's code.
 func TestCPythonsOwnModules(t *testing.T) {
 	t.Parallel()

@@ -66,7 +66,7 @@ func (k *class) findFields() {
 			}
 			if attribute, ok := target.(*syntax.Attribute); ok {
 				if name, ok := attribute.Value.(*syntax.Name); ok && scopes.SymbolOf(name) != nil && slices.Contains(receivers, scopes.SymbolOf(name)) {
-					field := scope.Mangle(k.Name, attribute.Attr.Text)
+					field := scope.Mangle(scopes.ScopeOf(method).Private, attribute.Attr.Text)
 					if k.fields[field] == nil {
 						k.fieldOrder = append(k.fieldOrder, field)
 					}

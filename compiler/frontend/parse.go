@@ -24,7 +24,11 @@ type parsed struct {
 // parse runs the stages that need no other module. See binding.Bind for platform.
 func parse(src Source, library bool, platform string) *parsed {
 	tree, mistakes := syntax.Parse(src.File)
-	scopes, more := scope.Analyze(src.File, tree)
+	analyze := scope.Analyze
+	if library {
+		analyze = scope.AnalyzeLibrary
+	}
+	scopes, more := analyze(src.File, tree)
 	unit := &check.Unit{
 		Name: src.Module, IsPackage: src.IsPackage, IsStub: strings.HasSuffix(src.File.Path, ".pyi"),
 		Library: library, File: src.File, Module: binding.Bind(tree, scopes, platform),

@@ -5,6 +5,7 @@ import (
 
 	"rules_ppy/compiler/facts"
 	"rules_ppy/compiler/ir"
+	"rules_ppy/compiler/scope"
 	"rules_ppy/compiler/syntax"
 )
 
@@ -89,9 +90,9 @@ func (b *builder) settleDefault(field *dataclassField, table *ir.Value) {
 		} else if entry := b.op(ir.GetItem, table, b.Str(field.Name)); isSpecifier {
 			field.defaultValue = b.attribute(entry, "default")
 		} else {
-			field.defaultValue, field.isComputed = b.callMethod(entry, "_fixed_default"), true
+			field.defaultValue, field.isComputed = b.callMethod(entry, scope.Mangle(scope.LibraryPrivate, "__fixed_default")), true
 			if given != nil {
-				b.Store(b.slot(b.scope.Lookup(field.Name)), b.callMethod(entry, "_class_attribute", given))
+				b.Store(b.slot(b.scope.Lookup(field.Name)), b.callMethod(entry, scope.Mangle(scope.LibraryPrivate, "__class_attribute"), given))
 			}
 		}
 	}
@@ -139,7 +140,7 @@ func (b *builder) dataclassInit(record *facts.Record, fields []dataclassField) {
 				v = b.orElse(args[position[field.Name]], ir.Missing, func() *ir.Value { return b.callFactory(field) })
 			case field.Init && field.isComputed:
 				v = b.orElse(args[position[field.Name]], ir.Missing, func() *ir.Value {
-					return b.callWith(b.fieldOption(field, "_late_default"), b.ownClass())
+					return b.callWith(b.fieldOption(field, scope.Mangle(scope.LibraryPrivate, "__late_default")), b.ownClass())
 				})
 			case field.Init:
 				v = args[position[field.Name]]

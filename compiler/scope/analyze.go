@@ -11,9 +11,22 @@ import (
 // Analyze finds the scopes and variables of a module. It also reports, in order, what CPython
 // parses but refuses to compile. A Broken tree gets no diagnostics: they could be due to its gaps.
 func Analyze(file *source.File, tree *syntax.Module) (*Info, []diag.Diagnostic) {
+	return analyze(file, tree, "")
+}
+
+// LibraryPrivate stands for the class's name wherever the library's names are mangled.
+const LibraryPrivate = "PPy"
+
+// AnalyzeLibrary is Analyze for the standard library. There "__x" is one name in every class and function,
+// which no user's subclass takes by chance.
+func AnalyzeLibrary(file *source.File, tree *syntax.Module) (*Info, []diag.Diagnostic) {
+	return analyze(file, tree, LibraryPrivate)
+}
+
+func analyze(file *source.File, tree *syntax.Module, private string) (*Info, []diag.Diagnostic) {
 	buffer := mentionBuffers.Get().(*[]mention)
 	a := analyzer{file: file, mentions: *buffer, info: &Info{
-		Module:     &Scope{Kind: Module},
+		Module:     &Scope{Kind: Module, Private: private},
 		symbols:    make([]*Symbol, tree.IDCount),
 		scopes:     map[syntax.Node]*Scope{},
 		typeScopes: map[syntax.Node]*Scope{},

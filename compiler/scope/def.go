@@ -1,6 +1,10 @@
 package scope
 
-import "rules_ppy/compiler/syntax"
+import (
+	"cmp"
+
+	"rules_ppy/compiler/syntax"
+)
 
 func (a *analyzer) function(def *syntax.FunctionDef) {
 	a.exprs(def.Decorators)
@@ -53,7 +57,7 @@ func (a *analyzer) class(def *syntax.ClassDef) {
 	outer := a.typeParams(def, def.TypeParams)
 	a.arguments(def.Bases, def.Keywords)
 	a.enter(Class, def)
-	a.scope.Private, a.scope.mangled = def.Name.Text, nil
+	a.scope.Private, a.scope.mangled = cmp.Or(a.info.Module.Private, def.Name.Text), nil
 	a.statements(def.Body)
 	a.context = outer
 }

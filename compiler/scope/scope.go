@@ -27,7 +27,7 @@ type Scope struct {
 	Parent   *Scope
 	Children []*Scope
 	Symbols  []*Symbol // the variables that it owns, parameters first, then in order of binding
-	Private  string    // the name of the innermost class around it, for Mangle
+	Private  string    // for Mangle: the name of the innermost class around it, or LibraryPrivate
 
 	// Free lists the variables of enclosing scopes, globals aside, that a Function or Generator
 	// scope or anything inside it uses when it runs. Annotations do not run.

@@ -105,7 +105,7 @@ OUTWARD = {
     "builtins.int": lambda handle: int(native.send(handle, "__format__", "x"), 16),
     "builtins.method": lambda handle: _Method(*_read(handle, "__func__ __self__")),
     "builtins.module": _pinned(lambda handle: modules.export_module(native.get(handle, "__name__"))),
-    "builtins.property": lambda handle: property(*_read(handle, "fget fset fdel _doc")),
+    "builtins.property": lambda handle: property(*_read(handle, "fget fset fdel _PPy__doc")),
     "builtins.staticmethod": lambda handle: staticmethod(native.get(handle, "__func__")),
     "builtins.traceback": lambda handle: errors.make_traceback(native.frames(handle)),
     "builtins._OwnParameters": _alias,

@@ -1,7 +1,17 @@
 // Reading, setting and deleting attributes. Names are exact strs.
 #include "core.h"
 
+#include <string.h>
+
 static bool is_hosted(ppy_value object) { return ppy_class_of(object)->flags & PPY_HOSTED_CLASS; }
+
+// The library's "__x" stands for state that CPython keeps in C, which no hook of a subclass sees.
+static bool passes_hooks(ppy_value object, ppy_value name) {
+  static const char prefix[] = "_PPy__";  // see scope.LibraryPrivate
+  if (ppy_str_length(name) < (int64_t)sizeof prefix || memcmp(PPY_AS(ppy_str, name)->data, prefix, sizeof prefix - 1)) return false;
+  const ppy_member *member = ppy_find_member(ppy_class_of(object), name);
+  return (member->field || member->kind) && !is_hosted(object);  // a proxy still forwards it
+}
 
 // What goes past an object's own hooks, the class of a proxy does by a method of that name.
 #define ASK_PROXY(method, proxy, ...) \
@@ -56,7 +66,7 @@ static ppy_value find_generically(ppy_value object, const ppy_class *cls, ppy_va
 static ppy_value find(ppy_value object, ppy_value name) {
   const ppy_class *cls = ppy_class_of(object);
   ppy_value custom = cls->slots[PPY_SLOT_getattribute], fallback = cls->slots[PPY_SLOT_getattr];
-  ppy_value result = custom ? ppy_call_slot2(custom, object, name) : find_generically(object, cls, name);
+  ppy_value result = custom && !passes_hooks(object, name) ? ppy_call_slot2(custom, object, name) : find_generically(object, cls, name);
   if (fallback && (result == PPY_MISSING || (!result && ppy_swallow(PPY_CLASS_AttributeError)))) {
     return ppy_call_slot2(fallback, object, name);
   }
@@ -184,13 +194,13 @@ void ppy_generic_delete_attribute(ppy_value object, ppy_value name) { ppy_generi
 
 void ppy_set_attribute(ppy_value object, ppy_value name, ppy_value v) {
   ppy_value custom = ppy_class_of(object)->slots[PPY_SLOT_setattr];
-  if (custom) return ppy_release_nullable(ppy_call_slot3(custom, object, name, v));
+  if (custom && !passes_hooks(object, name)) return ppy_release_nullable(ppy_call_slot3(custom, object, name, v));
   ppy_generic_set_attribute(object, name, v);
 }
 
 void ppy_delete_attribute(ppy_value object, ppy_value name) {
   ppy_value custom = ppy_class_of(object)->slots[PPY_SLOT_delattr];
-  if (custom) return ppy_release_nullable(ppy_call_slot2(custom, object, name));
+  if (custom && !passes_hooks(object, name)) return ppy_release_nullable(ppy_call_slot2(custom, object, name));
   ppy_generic_delete_attribute(object, name);
 }
 
