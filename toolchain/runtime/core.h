@@ -30,6 +30,7 @@ enum { PPY_HOSTED_CLASS = 128 };
 
 // os_startup.c
 void *ppy_map_pages(size_t size);
+void ppy_unmap_pages(void *start, size_t size);
 // Tells the system that a block from malloc will be filled.
 void ppy_expect_filling(void *block, size_t size);
 void ppy_run_on_own_stack(void (*body)(void));

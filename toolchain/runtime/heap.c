@@ -1,19 +1,12 @@
 // The allocator: pages of equal blocks, and malloc for the rest.
-#include "core.h"
+#include "pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define PAGE_SIZE ((size_t)8 << 10)
-#define FIRST_CHUNK ((size_t)1 << 20)
-#define LATER_CHUNK ((size_t)2 << 20)
 #define LEAST_CYCLE_THRESHOLD ((size_t)2 << 20)
-
-typedef struct page {
-  struct page *next;
-  uint32_t block_size, free_count;
-} page;
+#define LEAST_RECLAIM_INTERVAL ((size_t)4 << 20)
 
 // What precedes a traced block from malloc, and with PPY_CHECKED every block.
 typedef struct large {
@@ -26,7 +19,7 @@ typedef struct large {
 
 void *ppy_free_lists[2][PPY_SIZE_CLASSES];
 
-static page *pages[2], *spare_pages;
+static page *pages[2];
 static large large_blocks[2] = {{&large_blocks[0], &large_blocks[0]}, {&large_blocks[1], &large_blocks[1]}};
 static size_t bytes_held, cycle_threshold = LEAST_CYCLE_THRESHOLD;
 static bool cycle_pass_is_paused;
@@ -43,8 +36,60 @@ static void note_growth(size_t size) {
 }
 
 static char *first_block(page *p) { return (char *)(p + 1); }
-static size_t block_count(const page *p) { return (PAGE_SIZE - sizeof(page)) / p->block_size; }
-static page *page_of(void *block) { return (page *)((size_t)block & -PAGE_SIZE); }
+static size_t block_count(const page *p) { return (PAGE_BYTES - sizeof(page)) / p->block_size; }
+static page *page_of(void *block) { return (page *)((size_t)block & -PAGE_BYTES); }
+
+static bool is_empty(const page *p) { return p->free_count == block_count(p); }
+
+// Returns the bytes that stay in the pool's free lists.
+static size_t reclaim_pool(int pool) {
+  size_t still_free = 0;
+  for (size_t size_class = 1; size_class < PPY_SIZE_CLASSES; size_class++) {
+    void **link = &ppy_free_lists[pool][size_class];
+    for (void **block = *link; block; block = *block) page_of(block)->free_count++;
+    for (void **block = *link; block; block = *block) {
+      if (is_empty(page_of(block))) continue;
+      *link = block;
+      link = block;
+      still_free += size_class * 8;
+    }
+    *link = NULL;
+  }
+  for (page **link = &pages[pool], *p; (p = *link);) {
+    if (is_empty(p)) {
+      *link = p->next;
+      ppy_spare_page(p);
+      bytes_held -= PAGE_BYTES;
+    } else {
+      p->free_count = 0;
+      link = &p->next;
+    }
+  }
+  return still_free;
+}
+
+static size_t growth_until_reclaim = LEAST_RECLAIM_INTERVAL;
+
+// Makes the empty pages spare, and returns the bytes that stay in free lists. The next time is
+// far enough off for growth to pay for it.
+static size_t reclaim_pages(void) {
+  size_t still_free = reclaim_pool(PPY_PLAIN_POOL) + reclaim_pool(PPY_TRACED_POOL);
+  growth_until_reclaim = LEAST_RECLAIM_INTERVAL + bytes_held / 8 + 2 * still_free;
+  return still_free;
+}
+
+// Before memory passes its peak, what an earlier phase of the program has freed is put to use.
+static void prepare_growth(size_t size, bool is_page) {
+  static size_t peak;
+  growth_until_reclaim -= size < growth_until_reclaim ? size : growth_until_reclaim;
+  if ((is_page && ppy_spare_bytes) || bytes_held + ppy_spare_bytes + size <= peak) return;
+  if (!growth_until_reclaim) {
+    reclaim_pages();
+    if (!is_page) ppy_release_spare_chunks();
+  }
+  size_t footprint = bytes_held + ppy_spare_bytes + size;
+  if (footprint > peak) peak = footprint;
+}
 
 static bool has_header(int pool) {
 #ifdef PPY_CHECKED
@@ -56,7 +101,9 @@ static bool has_header(int pool) {
 
 static void *alloc_large(int pool, size_t size) {
   size_t extra = has_header(pool) ? sizeof(large) : 0;
-  large *header = size <= (size_t)PPY_SMALL_MAX ? malloc(size + extra) : NULL;
+  if (size > (size_t)PPY_SMALL_MAX) return (void *)ppy_raise_no_memory();
+  prepare_growth(size, false);
+  large *header = malloc(size + extra);
   if (!header) return (void *)ppy_raise_no_memory();
   note_growth(size);
   ppy_expect_filling(header, size);
@@ -116,29 +163,14 @@ int64_t ppy_report_leaks(void) {
 
 #else
 
-static page *take_page(void) {
-  static char *chunk, *chunk_end;
-  page *p = spare_pages;
-  if (p) {
-    spare_pages = p->next;
-    return p;
-  }
-  if (chunk == chunk_end) {
-    size_t size = chunk ? LATER_CHUNK : FIRST_CHUNK;
-    if (!(chunk = ppy_map_pages(size))) ppy_fatal("MemoryError");
-    chunk_end = chunk + size;
-  }
-  chunk += PAGE_SIZE;
-  return (page *)(chunk - PAGE_SIZE);
-}
-
 void *ppy_alloc_slow(int pool, size_t size) {
   if (size > PPY_MAX_POOLED_SIZE) return alloc_large(pool, size);
   size_t size_class = (size + 7) / 8;
-  page *p = take_page();
-  *p = (page){pages[pool], size_class * 8, 0};
+  prepare_growth(PAGE_BYTES, true);
+  page *p = ppy_take_page();
+  *p = (page){.next = pages[pool], .block_size = size_class * 8};
   pages[pool] = p;
-  note_growth(PAGE_SIZE);
+  note_growth(PAGE_BYTES);
   char *first = first_block(p), *last = first + (block_count(p) - 1) * p->block_size;
   for (char *block = first; block < last; block += p->block_size) *(void **)block = block + p->block_size;
   *(void **)last = NULL;
@@ -161,7 +193,9 @@ void ppy_free_slow(int pool, void *block, size_t size) {
 
 void *ppy_resize(void *block, size_t old_size, size_t new_size) {
   if (!has_header(PPY_PLAIN_POOL) && old_size > PPY_MAX_POOLED_SIZE && new_size > PPY_MAX_POOLED_SIZE) {
-    void *moved = new_size <= (size_t)PPY_SMALL_MAX ? realloc(block, new_size) : NULL;
+    if (new_size > (size_t)PPY_SMALL_MAX) return (void *)ppy_raise_no_memory();
+    if (new_size > old_size) prepare_growth(new_size - old_size, false);
+    void *moved = realloc(block, new_size);
     if (!moved) return (void *)ppy_raise_no_memory();
     note_growth(new_size - old_size);
     ppy_expect_filling(moved, new_size);
@@ -207,40 +241,10 @@ void ppy_end_heap_walk(void) {
   }
 }
 
-static bool is_empty(const page *p) { return p->free_count == block_count(p); }
-
-// Returns the bytes that stay in the pool's free lists.
-static size_t reclaim_pages(int pool) {
-  size_t still_free = 0;
-  for (size_t size_class = 1; size_class < PPY_SIZE_CLASSES; size_class++) {
-    void **link = &ppy_free_lists[pool][size_class];
-    for (void **block = *link; block; block = *block) page_of(block)->free_count++;
-    for (void **block = *link; block; block = *block) {
-      if (is_empty(page_of(block))) continue;
-      *link = block;
-      link = block;
-      still_free += size_class * 8;
-    }
-    *link = NULL;
-  }
-  for (page **link = &pages[pool], *p; (p = *link);) {
-    if (is_empty(p)) {
-      *link = p->next;
-      p->next = spare_pages;
-      spare_pages = p;
-      bytes_held -= PAGE_SIZE;
-    } else {
-      p->free_count = 0;
-      link = &p->next;
-    }
-  }
-  return still_free;
-}
-
 void ppy_tidy_heap(size_t examined, size_t freed) {
   bool was_productive = freed > examined / 16;
   blocks_until_pass = 500 + examined - freed;
-  size_t unused = reclaim_pages(PPY_PLAIN_POOL) + reclaim_pages(PPY_TRACED_POOL);
+  size_t unused = reclaim_pages();
   size_t live = bytes_held > unused ? bytes_held - unused : 0;
   // A program that makes no cycles should seldom pay for looking.
   size_t allowance = was_productive ? live : 3 * live;

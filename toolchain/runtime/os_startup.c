@@ -60,6 +60,8 @@ void *ppy_map_pages(size_t size) {
   return aligned;
 }
 
+void ppy_unmap_pages(void *start, size_t size) { munmap(start, size); }
+
 // Tells a debugger that no frame lies beyond this one.
 #ifdef __GCC_HAVE_DWARF2_CFI_ASM
 #define LAST_FRAME(return_address) ".cfi_undefined " return_address "\n"

@@ -151,6 +151,11 @@ void *ppy_map_pages(size_t size) {
   return start ? VirtualAlloc(start + (-(size_t)start & (size - 1)), size, MEM_COMMIT, PAGE_READWRITE) : NULL;
 }
 
+void ppy_unmap_pages(void *start, size_t size) {
+  MEMORY_BASIC_INFORMATION region;
+  if (VirtualQuery(start, &region, sizeof region)) VirtualFree(region.AllocationBase, 0, MEM_RELEASE);
+}
+
 #define STACK_SIZE ((size_t)1 << 30)
 
 static void WINAPI run_fiber(void *body) {
