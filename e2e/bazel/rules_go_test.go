@@ -15,7 +15,10 @@ import (
 	"github.com/bazel-contrib/bazel-gazelle/v2/label"
 )
 
-const debianSkylib = "/usr/share/bazel/tools/skylib"
+const (
+	debianSkylib = "/usr/share/bazel/tools/skylib"
+	gazelleV2    = "github.com/bazel-contrib/bazel-gazelle/v2" // a Go module of its own, but a folder of Gazelle's Bazel module
+)
 
 // TestSlowRulesGo builds //cmd/ppy from the committed BUILD files, and a program with that executable.
 func TestSlowRulesGo(t *testing.T) {
@@ -79,8 +82,8 @@ func (w *workspace) addGoModules() (repositories []string) {
 	paths := map[string]string{}
 	var config strings.Builder
 	for _, path := range strings.Fields(w.goTool("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", "./cmd/ppy")) {
-		name := strings.Replace(label.ImportPathToBazelRepoName(path), "com_github_bazelbuild_bazel_gazelle", "bazel_gazelle", 1)
-		if paths[name] == "" {
+		name := strings.Replace(label.ImportPathToBazelRepoName(path), "com_github_bazelbuild_bazel_gazelle", "gazelle", 1)
+		if paths[name] == "" && path != gazelleV2 {
 			paths[name], repositories = path, append(repositories, name)
 			fmt.Fprintf(&config, "go_repository(name = %q, importpath = %q)\n", name, path)
 		}
@@ -89,7 +92,13 @@ func (w *workspace) addGoModules() (repositories []string) {
 	for name, path := range paths {
 		root := w.path("modules/" + name)
 		must(w, os.CopyFS(root, os.DirFS(filepath.Join(vendor, path))))
+		if name == "gazelle" {
+			must(w, os.CopyFS(filepath.Join(root, "v2"), os.DirFS(filepath.Join(vendor, gazelleV2))))
+		}
 		w.output(w.command("find", root, "-name", "BUILD.bazel", "-delete"))
+		if name == "gazelle" {
+			w.write("modules/gazelle/v2/BUILD.bazel", "# gazelle:prefix "+gazelleV2+"\n")
+		}
 		w.write("modules/"+name+"/WORKSPACE", "")
 		w.output(w.command("gazelle", "-repo_root", root, "-go_prefix", path, "-repo_config", w.path("../config/WORKSPACE"),
 			"-external", "static", "-proto", "disable_global", "-go_naming_convention", "import_alias",
