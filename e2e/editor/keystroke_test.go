@@ -147,19 +147,26 @@ func BenchmarkKeystroke(b *testing.B) {
 	}
 }
 
-// BenchmarkMemoryOverEdits reports the server's resident memory after 1,000 edits and after 5,000.
+// BenchmarkMemoryOverEdits wants the server's resident memory no higher in the second half of 5,000 edits than in the
+// first, give or take a tenth. It takes the highest of many samples, as memory swings between collections.
 func BenchmarkMemoryOverEdits(b *testing.B) {
 	folder, path := writeProject(b)
 	t := startTyping(b, folder, path, false, "ppy", "lsp")
-	for _, edits := range []int{1000, 5000} {
-		for t.version < edits {
+	var peaks [2]float64
+	for edits := 0; edits < 5000; edits += 50 {
+		for t.version < edits+50 {
 			t.press()
 		}
 		resident, err := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(t.server.Process.Pid)).Output()
 		must(b, err)
 		kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(resident)), 64)
 		must(b, err)
-		b.ReportMetric(kilobytes/1024, fmt.Sprint("MB/", edits))
+		peaks[edits/2500] = max(peaks[edits/2500], kilobytes/1024)
 	}
+	b.ReportMetric(peaks[0], "MB/first-half")
+	b.ReportMetric(peaks[1], "MB/second-half")
 	b.ReportMetric(0, "ns/op")
+	if peaks[1] > 1.1*peaks[0] {
+		b.Errorf("memory grew from %.0f MB to %.0f MB", peaks[0], peaks[1])
+	}
 }
