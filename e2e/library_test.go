@@ -8,21 +8,23 @@ import (
 	"testing"
 )
 
-// TestCoveragePage wants docs/library.md to be current, and each module on it to reach its bar.
-func TestCoveragePage(t *testing.T) {
-	t.Parallel()
-	output, err := exec.CommandContext(t.Context(), "python3", "-I", "../tools/library_coverage.py", "--check").CombinedOutput()
+func scriptPasses(t *testing.T, args ...string) {
+	t.Helper()
+	output, err := exec.CommandContext(t.Context(), "python3", args...).CombinedOutput()
 	if err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
 
+// TestCoveragePage wants docs/library.md to be current, and each module on it to reach its bar.
+func TestCoveragePage(t *testing.T) {
+	t.Parallel()
+	scriptPasses(t, "-I", "../tools/library_coverage.py", "--check")
+}
+
 func TestLibraryLeavesPrivateNamesToSubclasses(t *testing.T) {
 	t.Parallel()
-	output, err := exec.CommandContext(t.Context(), "python3", "-B", "../tools/library_privates.py").CombinedOutput()
-	if err != nil {
-		t.Errorf("%v\n%s", err, output)
-	}
+	scriptPasses(t, "-B", "../tools/library_privates.py")
 }
 
 // TestCPythonsOwnModules builds four modules of the installed CPython as a project's code.

@@ -203,16 +203,16 @@ def measure(name: str) -> Coverage:
     return Coverage(name, total, missing, [item for item in public if item not in counted and not is_ours(item)])
 
 
+def public_modules() -> set[str]:
+    """The library's modules that CPython has too, and whose names are not private."""
+    paths = (file.relative_to(STDLIB).with_suffix("").parts for file in STDLIB.rglob("*.ppy"))
+    names = {".".join(parts).removesuffix(".__init__") for parts in paths if parts[0] in sys.stdlib_module_names}
+    return {name for name in names if not any(part.startswith("_") for part in name.split("."))}
+
+
 def other_modules(listed: set[str]) -> list[str]:
-    parts = (file.relative_to(STDLIB).with_suffix("").parts for file in STDLIB.rglob("*.ppy"))
-    names = {".".join(part).removesuffix(".__init__") for part in parts}
-    public = (
-        name
-        for name in names - listed - {"builtins", "json.decoder", "json.encoder"}
-        if not any(part.startswith("_") for part in name.split("."))
-    )
-    standard = (name for name in public if name.partition(".")[0] in sys.stdlib_module_names)
-    return sorted(name for name in standard if their_names(importlib.import_module(name)))
+    names = public_modules() - listed - {"builtins", "json.decoder", "json.encoder"}
+    return sorted(name for name in names if their_names(importlib.import_module(name)))
 
 
 def page(areas: dict[str, list[Coverage]]) -> str:

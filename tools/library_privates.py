@@ -10,17 +10,10 @@ import sys
 import warnings
 from collections.abc import Iterator, Set
 
-from library_coverage import STDLIB, our_members
+from library_coverage import our_members, public_modules
 
 CAN_BE_A_BASE = 1 << 10
 PRIVATE = re.compile(r"_[^_].*(?<!_)")
-
-
-def public_modules() -> Iterator[str]:
-    for file in sorted(STDLIB.rglob("*.ppy")):
-        name = ".".join(file.relative_to(STDLIB).with_suffix("").parts).removesuffix(".__init__")
-        if name.partition(".")[0] in sys.stdlib_module_names and not re.search(r"\b_", name):
-            yield name
 
 
 def their_members(cls: type) -> set[str]:
@@ -36,7 +29,7 @@ def their_members(cls: type) -> set[str]:
 
 
 def clashes() -> Iterator[tuple[str, str, str]]:
-    for module in public_modules():
+    for module in sorted(public_modules()):
         for name, cls in vars(importlib.import_module(module)).items():
             if isinstance(cls, type) and cls.__flags__ & CAN_BE_A_BASE and not name.startswith("_"):
                 ours = set(filter(PRIVATE.fullmatch, our_members(module, name)))

@@ -79,6 +79,7 @@ func (w *workspace) addRulesGo(version string) {
 func (w *workspace) addGoModules() (repositories []string) {
 	vendor := w.path("../vendor")
 	w.goTool("mod", "vendor", "-o", vendor)
+	w.output(w.command("find", vendor, "-name", "BUILD.bazel", "-delete"))
 	paths := map[string]string{}
 	var config strings.Builder
 	for _, path := range strings.Fields(w.goTool("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}{{end}}{{end}}", "./cmd/ppy")) {
@@ -94,9 +95,6 @@ func (w *workspace) addGoModules() (repositories []string) {
 		must(w, os.CopyFS(root, os.DirFS(filepath.Join(vendor, path))))
 		if name == "gazelle" {
 			must(w, os.CopyFS(filepath.Join(root, "v2"), os.DirFS(filepath.Join(vendor, gazelleV2))))
-		}
-		w.output(w.command("find", root, "-name", "BUILD.bazel", "-delete"))
-		if name == "gazelle" {
 			w.write("modules/gazelle/v2/BUILD.bazel", "# gazelle:prefix "+gazelleV2+"\n")
 		}
 		w.write("modules/"+name+"/WORKSPACE", "")
